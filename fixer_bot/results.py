@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 if TYPE_CHECKING:
     from fixer_bot.repo.change import Change
@@ -192,6 +192,14 @@ class FixResult:
         return {"fixed": 0, "held": 0, "rejected": 1, "no_fix": 1, "error": 3}[self.outcome]
 
 
-def best_attempt(attempts: tuple[Attempt, ...]) -> Attempt | None:
+class _Scored(Protocol):
+    @property
+    def score(self) -> float: ...
+
+
+_AnyAttempt = TypeVar("_AnyAttempt", bound=_Scored)
+
+
+def best_attempt(attempts: Sequence[_AnyAttempt]) -> _AnyAttempt | None:
     """The highest score; of equals the latest, which has answered the most findings."""
     return max(reversed(attempts), key=lambda attempt: attempt.score, default=None)

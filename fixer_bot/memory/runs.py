@@ -12,7 +12,7 @@ from fixer_bot.errors import BadInput
 from fixer_bot.memory.store import Db, insert, now
 from fixer_bot.memory.trace import Step
 from fixer_bot.repo.repository import Location
-from fixer_bot.results import Cost, Evidence, Finding, Outcome, Review, StopReason, Verdict
+from fixer_bot.results import Cost, Evidence, Finding, Outcome, Review, StopReason, Verdict, best_attempt
 
 Deed = Literal["written", "approved", "rejected", "undone", "closed"]
 
@@ -72,7 +72,7 @@ class Run:
 
     @property
     def best(self) -> StoredAttempt | None:
-        return max(reversed(self.attempts), key=lambda attempt: attempt.score, default=None)
+        return best_attempt(self.attempts)
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import MISSING, dataclass, fields, is_dataclass
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from fixer_bot.results import Attempt, Cost, Evidence, Finding, Outcome, Status, StopReason
+from fixer_bot.results import Attempt, Cost, Evidence, Finding, Outcome, Status, StopReason, best_attempt
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Report:
 
     @property
     def best(self) -> SavedAttempt | None:
-        return max(reversed(self.attempts), key=lambda attempt: attempt.score, default=None)
+        return best_attempt(self.attempts)
 
 
 def read_report(document: object) -> Report:
