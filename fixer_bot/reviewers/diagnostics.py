@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -14,12 +14,13 @@ from fixer_bot.context import Context
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Evidence, Finding
+from fixer_bot.reviewers.scripts import scripts_among
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import ReportedFinding
 
 # Line numbers, and measures such as "(95 > 88)", change while the fault stays the same.
-_DRIFTING = re.compile(r"\bline \d+|\(\d+ ?[>/] ?\d+\)")
+_DRIFTING = re.compile(r"\b(line|cell) \d+|\(\d+ ?[>/] ?\d+\)")
 _QUOTED_TYPE = re.compile(r'"[^"]*"')
 
 
@@ -126,9 +127,14 @@ def on_own_lines(found: Sequence[D], change: Change, mended: set[str]) -> list[D
     return [each for each in found if each.path not in own or each.line in own[each.path]]
 
 
-def python_files(tree: Tree, among: Sequence[str] | None = None) -> list[str]:
-    names = tree if among is None else dict.fromkeys(among)
-    return [path for path in names if paths.is_python(path) and path in tree and tree[path].is_file]
+def modules(tree: Tree, among: Iterable[str]) -> list[str]:
+    return [path for path in among if paths.is_python(path) and path in tree and tree[path].is_file]
+
+
+def python_files(tree: Tree, among: Iterable[str]) -> list[str]:
+    """Those of some paths that are modules or scripts."""
+    names = list(dict.fromkeys(among))
+    return modules(tree, names) + scripts_among(tree, names)
 
 
 def reports(context: Context, reviewer: str) -> list[ReportedFinding]:

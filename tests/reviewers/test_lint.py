@@ -1,9 +1,13 @@
+import json
+import subprocess
 import sys
 
 import pytest
 
 from fixer_bot.errors import CannotFinish
-from fixer_bot.reviewers.lint import Lint, autofixed, findings_in
+from fixer_bot.repo.change import Change
+from fixer_bot.reviewers.lint import Lint, autofixed, findings_in, ruff
+from fixer_bot.reviewers.tidy import tidy
 
 CLEAN = "def total(prices):\n    return sum(prices)\n"
 BROKEN = "def total(prices):\n    return sum(price)\n"
@@ -73,6 +77,54 @@ def test_an_unreadable_file_blocks_and_a_declared_encoding_is_read(project):
         ("lint/E902", "error", "a.py", 1),
         ("lint/F821", "error", "b.py", 4),
     ]
+
+
+@pytest.mark.parametrize("before", [{}, {"ruff.toml": 'lint.select = ["F"]\n'}], ids=["plain", "configured"])
+def test_a_script_is_known_by_its_first_line(project, before):
+    python = ["/usr/bin/env python3", "/opt/bin/python3.12 -u", "/usr/bin/env -S uv run --script"]
+    others = ["/opt/python/bin/sh", "/usr/bin/python2"]
+    after = {f"bin/{number}": f"#!{line}\r\n{BROKEN}" for number, line in enumerate(python + others)}
+    after["bin/template.in"] = after["bin/0"]
+    assert found(project, before, after) == [("lint/F821", "error", f"bin/{n}", 3) for n in range(3)]
+
+
+def notebook(*cells, indent=1):
+    shown = {"output_type": "display_data", "metadata": {}, "data": {"application/json": {"source": "a"}}}
+    blank = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [shown]}
+    cells = [blank | {"source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=indent)
+
+
+@pytest.mark.parametrize("indent", [1, None])
+def test_a_notebooks_new_finding_is_placed_in_the_file_and_in_its_cell(project, indent):
+    project.commit({"a.ipynb": notebook(BROKEN, indent=indent)})
+    after = notebook("%time 1\n", "RATE = 1\n" + BROKEN, "total([])\nprint(totl)", indent=indent)
+    pointer = "version https://git-lfs.github.com/spec/v1\n"
+    (finding,) = project.review(Lint(), {"a.ipynb": after, "large.ipynb": pointer}).findings
+    assert (finding.rule, finding.blocks) == ("lint/F821", True)
+    assert "print(totl)" in after.split("\n")[finding.line - 1]
+    assert finding.message.endswith("(cell 3, line 2)")
+
+
+def test_a_notebook_is_never_edited_as_if_it_were_a_module(project):
+    context = project.commit({}).context()
+    change = Change.between(context.base, context.base.edited({"a.ipynb": notebook("print(f'')\n").encode()}))
+    assert [each.rule for each in Lint().review(change, context).findings] == ["lint/F541"]
+    assert tidy(change, context) == change.candidate
+
+
+def test_a_rule_with_no_code_goes_by_its_name(project):
+    rule = "unnecessary-reversed-call-around-sorted"
+    if subprocess.run(["ruff", "rule", rule], capture_output=True).returncode:
+        pytest.skip("in this ruff every rule has a code")
+    before = {"ruff.toml": f'preview = true\nlint.select = ["{rule}"]\n'}
+    after = {"a.py": "reversed(sorted([]))\n" * 2}
+    assert found(project, before, after) == [(f"lint/{rule}", "error", "a.py", line) for line in (1, 2)]
+
+
+def test_a_default_code_that_ruff_lacks_is_left_out(project, monkeypatch):
+    monkeypatch.setattr(ruff, "default_codes", lambda: ["F821", "PLE9999"])
+    assert found(project, {}, {"a.py": BROKEN}) == [("lint/F821", "error", "a.py", 2)]
 
 
 def test_syntax_newer_than_the_project_supports_blocks(project):

@@ -12,14 +12,17 @@ from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers import diagnostics
 from fixer_bot.reviewers.diagnostics import Comparison, python_files
 from fixer_bot.reviewers.lint.fixes import with_fixes
+from fixer_bot.reviewers.lint.notebooks import notebooks_among
 from fixer_bot.reviewers.lint.ruff import SYNTAX, UNREADABLE, Ruff, Violation
+
+_FATAL = (SYNTAX, UNREADABLE)
 
 
 class Lint:
     name = "lint"
 
     def review(self, change: Change, context: Context) -> Verdict:
-        files = python_files(change.candidate, change.paths)
+        files = _lintable(change.candidate, change)
         reported = diagnostics.reports(context, self.name)
         if not files and not reported:
             return Verdict.skipped("no Python file to check")
@@ -34,13 +37,14 @@ class Lint:
         return Verdict((*map(_finding, _first_syntax_errors(comparison.new)), *unanswered), detail, evidence)
 
 
-_FATAL = (SYNTAX, UNREADABLE)
+def _lintable(tree: Tree, change: Change) -> list[str]:
+    return python_files(tree, change.paths) + notebooks_among(tree, change.paths)
 
 
 def compared(change: Change, ruff: Ruff) -> Comparison[Violation]:
     """The violations in the changed files. The base is checked only if the candidate has some."""
-    new = ruff.check(change.candidate, python_files(change.candidate, change.paths))
-    old = ruff.check(change.base, python_files(change.base, change.paths)) if new else []
+    new = ruff.check(change.candidate, _lintable(change.candidate, change))
+    old = ruff.check(change.base, _lintable(change.base, change)) if new else []
     comparison = diagnostics.compare(old, new, change)
     unread = {each.path for each in old} - {each.path for each in old if each.code not in _FATAL}
     own = set(diagnostics.on_own_lines(comparison.new, change, unread))

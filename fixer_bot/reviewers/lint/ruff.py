@@ -16,6 +16,7 @@ from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.tree import Entry, Tree
 from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import Diagnostic, source_line
+from fixer_bot.reviewers.lint import notebooks
 
 SYNTAX, UNREADABLE = "invalid-syntax", "E902"
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14
@@ -103,7 +104,7 @@ class Ruff:
         held = {path: tree[path] for path in files}
         if any(self.setup(path).config for path in files):
             # Rules about imports and packages look at which other files exist.
-            held = toolchain.entries(tree, paths.is_python)
+            held |= toolchain.entries(tree, paths.is_python)
             held |= toolchain.entries(self._context.base, lambda path: path.endswith(".toml"))
         return self._context.workspace.checkout(self._name, held | dict(_as_utf8(tree, files)), carry=False)
 
@@ -112,9 +113,11 @@ class Ruff:
         options = [f"--select={','.join(chosen)}"] if chosen else []
         options += ["--no-fix", "--no-fix-only", "--output-format=json", f"--extend-select={UNREADABLE}"]
         done = self.run(top, setup, "check", *options, "--", *(str(top / path) for path in files))
-        # An issue may quote a code of flake8's or pylint's that ruff lacks.
-        if done.code == 2 and (unknown := [code for code in codes if re.search(rf"\b{code}\b", done.stderr)]):
-            known = [code for code in codes if code not in unknown]
+        # An issue may quote a code of flake8's or pylint's, and the project's own ruff may be an old one.
+        if done.code == 2 and (
+            unknown := [code for code in chosen if re.search(rf"\b{code}\b", done.stderr)]
+        ):
+            known = [code for code in chosen if code not in unknown]
             return self._rows(top, setup, files, known) if known else []
         if done.code in (0, 1) and "Failed to lint" not in done.stderr:
             with suppress(ValueError):
@@ -161,19 +164,26 @@ def _as_utf8(tree: Tree, files: Sequence[str]) -> Iterator[tuple[str, Entry]]:
 
 
 def _violation(row: dict[str, Any], tree: Tree, top: Path, setup: Setup) -> Violation:
-    path, line = os.path.relpath(row["filename"], top), row["location"]["row"]
-    code = SYNTAX if row["code"] in (None, "E999") else row["code"]  # as older versions name it
-    fix = row["fix"] or {}
+    path, message, fix = os.path.relpath(row["filename"], top), row["message"], row["fix"] or {}
+    # Newer rules have a name and no code. Older versions give a syntax error neither, or E999.
+    code = (row["code"] or row.get("name") or SYNTAX).replace("E999", SYNTAX)
+    line = row["location"]["row"] if row["location"] else 1
+    if cell := row.get("cell"):
+        message += f" (cell {cell}, line {line})"
+        line, source = notebooks.place(tree.read(path), cell, line)
+    else:
+        source = source_line(tree.read(path), line)
     edits = tuple(
         Edit(_position(edit["location"]), _position(edit["end_location"]), edit["content"])
         for edit in fix.get("edits", ())
+        if not cell
     )
     return Violation(
         f"lint/{code}",
         path,
         line,
-        row["message"],
-        source_line(tree.read(path), line),
+        message,
+        source,
         configured=setup.config is not None,
         advice=fix.get("message") or "",
         edits=edits,

@@ -10,6 +10,7 @@ from fixer_bot.paths import is_python
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Verdict
+from fixer_bot.reviewers.diagnostics import python_files, reports
 from fixer_bot.reviewers.types.launcher import launching
 
 
@@ -17,8 +18,8 @@ class Types:
     name = "types"
 
     def review(self, change: Change, context: Context) -> Verdict:
-        is_reported = context.issue and any(each.reviewer == self.name for each in context.issue.findings)
-        if not is_reported and not any(map(is_python, change.paths)):
+        changes_code = any(map(is_python, change.paths)) or python_files(change.candidate, change.paths)
+        if not changes_code and not reports(context, self.name):
             return Verdict.skipped("no Python file changed")
         with launching(context) as launcher:
             launcher.stand_by()

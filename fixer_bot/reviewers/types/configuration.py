@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
 
-from fixer_bot import text
+from fixer_bot import paths, text
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers import toolchain
@@ -46,6 +46,8 @@ class Package:
     def covers(self, path: str) -> bool:
         """Whether the project's own run of mypy reports on the file."""
         path = path.removeprefix(self.folder)
+        if not paths.is_python(path):  # mypy finds no script in a folder
+            return path in self.listed("files")
         modules = [name.replace(".", "/") for name in (*self.listed("packages"), *self.listed("modules"))]
         patterns = [*self.listed("files"), *(f"*{name}{end}" for name in modules for end in ("", ".py"))]
         globs = [glob.replace("**/", "") + end for glob in patterns for end in ("", "/*")]

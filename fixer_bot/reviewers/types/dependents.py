@@ -1,6 +1,7 @@
 """The files in which a change may cause a type error, though it doesn't touch them."""
 
 import ast
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -8,7 +9,8 @@ from functools import cached_property
 from fixer_bot import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
-from fixer_bot.reviewers.diagnostics import python_files
+from fixer_bot.reviewers.diagnostics import modules
+from fixer_bot.reviewers.scripts import all_scripts
 from fixer_bot.reviewers.types.interface import (
     UNNAMED,
     Interface,
@@ -41,17 +43,17 @@ def dependents(change: Change) -> list[str]:
 
 def module_word(path: str) -> str:
     """The last part of a module's name, which an import of it spells out."""
-    return path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2]
+    return posixpath.basename(posixpath.splitext(path)[0].removesuffix("/__init__"))
 
 
 class _Sources:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.files = python_files(tree)
+        self.modules = modules(tree, tree)
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        files = self._tree.read_many(self.files)
+        files = self._tree.read_many(self.modules + all_scripts(self._tree))
         return {path: data.decode("utf-8", "replace").replace("\r", "") for path, data in files}
 
     def saying(self, words: Iterable[str], form: str = r"\b{}\b") -> set[str]:
@@ -75,7 +77,9 @@ class _Sources:
         for module in waiting:
             for each in self.importing(module) - found:
                 found.add(each)
-                if not by_star or f"{module_word(module)} import *" in self.texts[each]:
+                if paths.is_python(each) and (
+                    not by_star or f"{module_word(module)} import *" in self.texts[each]
+                ):
                     waiting.append(each)
         return found
 
@@ -105,7 +109,7 @@ def _of(file: FileChange, sources: _Sources) -> set[str]:
     old = interface(file.old_text)
     new = interface(file.new_text) if file.new is not None and file.path == file.old_path else None
     names = changed_names(old, new) if old is not None and new is not None else {UNNAMED}
-    if names and len(sources.files) <= FEW:
+    if names and len(sources.modules) <= FEW:
         return sources.reaching(file.old_path)
     if old is None or new is None:
         return sources.reaching(file.old_path, by_star=True)

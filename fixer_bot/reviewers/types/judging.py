@@ -8,7 +8,7 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Severity, Verdict
 from fixer_bot.reviewers import diagnostics
-from fixer_bot.reviewers.diagnostics import python_files
+from fixer_bot.reviewers.diagnostics import modules, python_files
 from fixer_bot.reviewers.types import probe
 from fixer_bot.reviewers.types.dependents import FEW, dependents
 from fixer_bot.reviewers.types.launcher import Launcher
@@ -40,8 +40,8 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
     ]
     if not checked:
         return Verdict.skipped("no Python file to check")
-    is_contained = set(checked) <= set(change.paths) and len(python_files(change.base)) > FEW
-    if is_contained and probe.passes(change, mypy, context):
+    is_contained = set(checked) <= set(modules(change.candidate, change.paths))
+    if is_contained and len(modules(change.base, change.base)) > FEW and probe.passes(change, mypy, context):
         return Verdict(detail=_detail(f"the edited parts of {text.plural(len(checked), 'file')}", mypy))
     new = mypy.check(change.candidate, checked, "candidate")
     old = mypy.check(change.base, python_files(change.base, files), "base") if new else []

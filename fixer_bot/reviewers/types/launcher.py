@@ -16,12 +16,16 @@ from fixer_bot.reviewers import toolchain
 _STANDING_BY = """\
 import gc, json, os, site, sys
 gc.disable()
-import mypy.main
+import mypy.defaults, mypy.main
+# A report that the configuration asks for needs lxml, writes anywhere, and turns the cache off.
+if isinstance(getattr(mypy.defaults, "REPORTER_NAMES", None), list):
+    mypy.defaults.REPORTER_NAMES.clear()
 gc.freeze()
 gc.enable()
 arguments, folder, search, plugins = json.load(sys.stdin)
 os.chdir(folder)
-os.environ["MYPYPATH"] = search
+# mypy starts its workers without -I, so they would import a `mypy` that the change adds.
+os.environ.update(MYPYPATH=search, MYPY_NUM_WORKERS="0")
 if plugins:
     site.addsitedir(plugins)
 sys.argv = ["mypy", *arguments]

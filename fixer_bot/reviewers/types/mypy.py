@@ -5,7 +5,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -39,7 +39,7 @@ _OPTIONS = (
     "--no-color-output",
     "--no-error-summary",
     "--no-warn-unused-configs",
-    # A repository's configuration may not install packages or write a report.
+    # A repository's configuration may not install packages or write a file.
     "--no-install-types",
     "--interactive",
     "--junit-xml=",
@@ -71,16 +71,20 @@ class Mypy:
         self, tree: Tree, files: Sequence[str], side: Side, instead: Mapping[str, Entry] | None = None
     ) -> list[Error]:
         """The errors in `files`, and any that stop mypy from reading a file that they import."""
+        # mypy takes every script for one module, `__main__`, so each is given a file name of its own.
+        names = {path if paths.is_python(path) else f"{path}__script.py": path for path in files}
+        scripts = {name: tree[path] for name, path in names.items() if name != path}
         groups = defaultdict(list)
-        for path in files:
+        for name, path in names.items():
             if not self.package(path).excludes(path):
-                groups[self.package(path)].append(path)
+                groups[self.package(path)].append(name)
         found = []
         for package, members in groups.items():
-            held = self._held(tree, package) | dict(instead or {})
+            held = self._held(tree, package) | scripts | dict(instead or {})
             roots = sorted(source_roots(tree), key=lambda root: not f"{root}/".startswith(package.home))
             found += self._errors(package, held, members, roots, side)
-        return list({(each.path, each.line, each.span, each.message): each for each in found}.values())
+        distinct = {(each.path, each.line, each.span, each.message): each for each in found}
+        return [replace(each, path=names.get(each.path, each.path)) for each in distinct.values()]
 
     def _held(self, tree: Tree, package: Package) -> dict[str, Entry]:
         base = self._context.base
@@ -177,7 +181,8 @@ class Mypy:
             if package.config and line.startswith(package.config.removeprefix(package.folder) + ":"):
                 if not re.match(r".*?: (\[[^]]*\]: |No \[mypy\] section)", line):
                     raise CannotFinish(self._failure(done, top))
-                self.complaints.add(line)
+                if "report type" not in line:  # the launcher has switched those off
+                    self.complaints.add(line)
         return done
 
     def _options(self, package: Package) -> list[str]:

@@ -198,3 +198,28 @@ def test_the_error_that_an_issue_reports_must_go_though_mypy_finds_it_only_when_
     assert [each.rule for each in findings_in(context.base, ["a.py"], context)] == ["types/no-untyped-def"]
     assert [each.rule for each in judged(context, {"notes.txt": "Done\n"}).findings] == ["types/not-fixed"]
     assert judged(context, {"a.py": AREA}).evidence == "finding"
+
+
+def test_scripts_are_checked_and_so_are_those_that_call_what_changed(project):
+    script = "#!/usr/bin/env python3\nfrom shapes import area\narea(3)\n"
+    before = {"shapes.py": AREA, "shapes": script, "bin/draw-all": script + WRONG, "notes": script[23:]}
+    after = {"shapes.py": AREA.replace("side: int", "side: int, unit: str")}
+    assert found(project, before, after) == [
+        ("call-arg", "error", "bin/draw-all:3"),
+        ("call-arg", "error", "shapes:3"),
+    ]
+    assert found(project, {}, {"bin/new": script + WRONG}) == [("return-value", "error", "bin/new:5")]
+
+
+def test_reports_and_workers_that_the_configuration_asks_for_are_off(project, tmp_path):
+    config = f"[mypy]\nstrict = True\nnum_workers = 2\nlinecount_report = {tmp_path / 'report'}\n"
+    after = {
+        "a.py": WRONG,
+        "mypy/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n",
+        "tool": "#!/usr/bin/python3\ndef main(): ...\n",
+    }
+    assert found(project, {"mypy.ini": config}, after) == [
+        ("no-untyped-def", "warning", "tool:2"),  # the project's own run of mypy would not reach it
+        ("return-value", "error", "a.py:2"),
+    ]
+    assert not (tmp_path / "report").exists() and not (tmp_path / "ran").exists()
