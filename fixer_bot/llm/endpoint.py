@@ -6,6 +6,7 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from fixer_bot.errors import CannotFinish
@@ -17,6 +18,7 @@ from fixer_bot.retries import Setback, pause, recognise, retry_after
 _BY_ANSWER = ("too-much-context", "output-limit", "rate-limit", "server-error")
 # These come as 429 too, and no wait mends them.
 _NO_CREDIT = re.compile(r"insufficient_quota|credit.balance|spend_limit", re.IGNORECASE)
+_ON_THIS_MACHINE = re.compile(r"(?i)http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)")
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,24 @@ class Endpoint:
 
     def _exchange(self, request: Request) -> Reply:
         sdk = importlib.import_module(self.provider.sdk)
+        # A proxy would take the code off this machine, and couldn't reach the server either.
+        direct = {"trust_env": False} if _ON_THIS_MACHINE.match(self.url) else {}
+        http = sdk.DefaultHttpxClient(event_hooks={"response": [_refuse_other_servers]}, **direct)
+        options = {
+            "base_url": self.url,
+            "api_key": self.key or "none",  # the SDKs want one even for a server that doesn't
+            "max_retries": 0,
+            "timeout": request.timeout,
+            "http_client": http,
+        }
         try:
-            # The SDKs want a key even for a server that doesn't.
-            body = self.provider.send(request, self.url, self.key or "none")
+            with http:
+                body = self.provider.send(request, options)
         except sdk.APIStatusError as error:
             raise self._refusal(error.status_code, error.response.text, error.response.headers) from None
         except sdk.APIConnectionError as error:
+            if isinstance(error.__cause__, CannotFinish):
+                raise error.__cause__ from None
             raise self._silence(self._excerpt(str(error.__cause__ or error)) or "timed out") from None
         try:
             return self.provider.read(body)
@@ -86,3 +100,14 @@ class Endpoint:
         """A server's words, which may quote the key back. A placeholder such as `x` is no secret."""
         said = said.replace(self.key, "[the key]") if len(self.key) > 7 else said
         return " ".join(sendable(said[:4000]).split())[:300]
+
+
+def _refuse_other_servers(response: Any) -> None:
+    """The SDKs follow a redirect anywhere, with the code, and Anthropic's with the key too."""
+    if response.has_redirect_location:
+        asked, named = response.url, response.url.join(response.headers["Location"])
+        if (named.scheme, named.netloc) != (asked.scheme, asked.netloc):
+            raise CannotFinish(
+                f"{asked.netloc.decode()} redirects to {named.scheme}://{named.netloc.decode()}; "
+                "if the model is there, pass its --base-url"
+            )

@@ -1,12 +1,16 @@
 """One request to one provider through its maker's SDK, and reading what comes back."""
 
 import json
+import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from fixer_bot.llm.chat import Message, Reply, Usage
+
+Options = dict[str, Any]  # what both SDKs' clients are made with
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Provider:
     url: str
     key_variable: str
     url_variable: str
-    send: Callable[[Request, str, str], str]
+    send: Callable[[Request, Options], str]
     read: Callable[[str], Reply]
     needs_key: bool = True
     code_tokens: int = 10_000  # how much code the first message shows
@@ -35,19 +39,39 @@ class Provider:
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
-def _send_completion(request: Request, url: str, key: str) -> str:
+def _send_completion(request: Request, options: Options) -> str:
     import openai
 
-    # OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
-    is_openai = (urlsplit(url).hostname or "").endswith((".openai.com", ".azure.com"))
-    body: dict[str, Any] = {
-        "model": request.model,
-        "messages": [{"role": "system", "content": request.system}, *request.messages],
-        "max_completion_tokens" if is_openai else "max_tokens": request.max_output,
-    }
-    url = url.removesuffix("/chat/completions")
-    with openai.OpenAI(api_key=key, base_url=url, max_retries=0, timeout=request.timeout) as client:
+    url = options["base_url"].removesuffix("/chat/completions")
+    client = openai.OpenAI(**options | {"base_url": url})
+
+    def send(limit: str) -> str:
+        body: dict[str, Any] = {
+            "model": request.model,
+            "messages": [{"role": "system", "content": request.system}, *request.messages],
+            limit: request.max_output,
+        }
         return str(client.chat.completions.with_raw_response.create(**body).http_response.text)
+
+    # OpenAI's reasoning models refuse the old name, behind a gateway too, and Ollama ignores the new one.
+    if not (urlsplit(url).hostname or "").endswith((".openai.com", ".azure.com")):
+        try:
+            return send("max_tokens")
+        except openai.BadRequestError as error:
+            if not re.search(r"max_completion_tokens\W* instead", error.response.text):
+                raise
+    return send("max_completion_tokens")
+
+
+def _send_to_ollama(request: Request, options: Options) -> str:
+    """The SDK adds headers from OpenAI's variables, which are not meant for this server."""
+    import openai
+
+    custom = re.findall(r"(?m)^\s*([^:\s]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
+    headers: Options = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit)
+    logins = ["Authorization", *(name for name in custom if name.lower() == "authorization")]
+    headers |= dict.fromkeys(logins, f"Bearer {options['api_key']}")
+    return _send_completion(request, options | {"default_headers": headers})
 
 
 def _read_completion(body: str) -> Reply:
@@ -81,7 +105,7 @@ def _read_completion(body: str) -> Reply:
     )
 
 
-def _send_message(request: Request, url: str, key: str) -> str:
+def _send_message(request: Request, options: Options) -> str:
     import anthropic
 
     body: dict[str, Any] = {
@@ -90,9 +114,9 @@ def _send_message(request: Request, url: str, key: str) -> str:
         "messages": request.messages,
         "max_tokens": request.max_output,
     }
-    url = url.removesuffix("/messages").removesuffix("/v1")
-    with anthropic.Anthropic(api_key=key, base_url=url, max_retries=0, timeout=request.timeout) as client:
-        return str(client.messages.with_raw_response.create(**body).http_response.text)
+    url = options["base_url"].removesuffix("/messages").removesuffix("/v1")
+    client = anthropic.Anthropic(**options | {"base_url": url})
+    return str(client.messages.with_raw_response.create(**body).http_response.text)
 
 
 def _read_message(body: str) -> Reply:
@@ -142,7 +166,7 @@ PROVIDERS = {
         "http://localhost:11434/v1",
         "OLLAMA_API_KEY",
         "",
-        _send_completion,
+        _send_to_ollama,
         _read_completion,
         needs_key=False,
         code_tokens=2_500,

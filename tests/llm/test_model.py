@@ -56,11 +56,44 @@ def test_an_anthropic_request_and_its_cached_tokens(monkeypatch):
     assert (reply.text, reply.usage) == ("Hi", Usage(17, 3, 5, 2))
 
 
-def test_one_makers_key_is_not_sent_to_another(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+@pytest.mark.parametrize("login", ["Authorization", "authorization"])
+def test_one_makers_key_is_not_sent_to_another(monkeypatch, login):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gateway: {KEY}\n{login}: Bearer {KEY}")
     with ModelServer("Hi") as server:
         ask(server.model("ollama:scripted"))
     assert KEY not in str(server.requests[0]["headers"])
+
+
+@pytest.mark.parametrize("maker", ["openai", "anthropic"])
+def test_a_redirect_is_followed_on_the_named_server_alone(maker):
+    with ModelServer("Hi") as other, ModelServer(Raw("", 307, {"Location": other.url})) as server:
+        with pytest.raises(CannotFinish, match=f"redirects to .*:{other.server_port}"):
+            ask(server.model(f"{maker}:scripted"))
+        assert (len(server.requests), other.requests) == (1, [])
+    with ModelServer(
+        Raw("", 307, {"Location": "/moved"}), (completion if maker == "openai" else message)("Hi")
+    ) as server:
+        assert ask(server.model(f"{maker}:scripted")).text == "Hi"
+
+
+@pytest.mark.parametrize("maker", ["ollama", "anthropic"])
+def test_a_model_on_this_machine_is_not_reached_through_a_proxy(maker, monkeypatch):
+    with ModelServer("Proxy") as proxy, ModelServer("Hi") as server:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        assert ask(server.model(f"{maker}:scripted")).text == "Hi"
+
+
+def test_a_gateway_that_wants_the_newer_name_for_the_limit_gets_it():
+    refusal = failure(
+        400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+    )
+    with ModelServer(lambda request: refusal if "max_tokens" in request else "Hi") as server:
+        assert ask(server.model()).text == "Hi"
+    assert server.requests[-1]["max_completion_tokens"] == 8192
 
 
 @pytest.mark.parametrize(
