@@ -1,6 +1,6 @@
 """The token estimate against a real tokenizer: `python -m benchmarks.tokens DATA_FOLDER [TOKENIZER]`.
 
-Needs `tokenizers` 1.0 or later, which fetches the named tokenizer from the Hugging Face hub.
+Needs the `bench` extra, whose `tokenizers` fetches the named tokenizer from the Hugging Face hub.
 """
 
 import argparse
