@@ -49,11 +49,23 @@ def found(project, before, after, issue=None, **options):
         ("(a: list[int])", "(a: Sequence[int])", ""),
         ("(a: Optional[int])", "(a: int | None)", ""),
         ("(a: Any)", "(a: list[Any])", ""),
-        ("() -> int", "() -> int | None", "widened-annotation?"),
+        ("() -> int", "() -> int | None", "optional-return?"),
+        ("(a: Optional[int])", "(a: int)", "narrowed-annotation"),
+        ("(a: 'typing.Union[Item, None]')", "(a: Item)", "narrowed-annotation"),
+        ("(a: str | bytes)", "(a: str)", "narrowed-annotation"),
+        ("(a: int | None = None)", "(a: int = 0)", "narrowed-annotation? changed-default"),
+        ("(a: int | None = None)", "(a: int = None)", ""),
+        ("(a: int | None)", "(a: Hashable)", ""),
+        ("(a: str | Sequence[str])", "(a: Sequence[str])", ""),
     ],
 )
 def test_a_functions_signature(project, before, after, expected):
     assert found(project, f"def total{before}: ...", f"def total{after}: ...") == expected
+
+
+def test_a_constructors_parameter_is_narrowed_through_an_alias(project):
+    before = "Limit = int | None\nclass Cart:\n    def __init__(self, limit: Limit): ..."
+    assert found(project, before, before.replace(": Limit", ": int")) == "narrowed-annotation"
 
 
 def test_any_is_seen_through_an_alias(project):

@@ -4,10 +4,11 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from fixer_bot.reviewers.signatures.modules import Module
+from fixer_bot.reviewers.signatures.modules import Module, imported_name
 from fixer_bot.reviewers.signatures.parameters import Break
 from fixer_bot.syntax import Function, parse
 
+_ALIAS_DEPTH = 4
 _VAGUE = ("Any", "object")
 _GENERIC = (
     "list",
@@ -46,34 +47,77 @@ def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) ->
         elif _says_less(had, has := _words(current, now), part):
             yield Break("widened-annotation", part, ast.unparse(annotation), ast.unparse(current))
         elif part == "return" and has > had and "None" in has - had:
-            yield Break(
-                "widened-annotation", part, ast.unparse(annotation), ast.unparse(current), is_sure=False
-            )
+            yield Break("optional-return", part, ast.unparse(annotation), ast.unparse(current), is_sure=False)
 
 
-def retyped(old: Function, new: Function) -> Iterator[Break]:
-    """Types swapped for unrelated ones. With the body unchanged, a wrong annotation was only put right."""
+def retyped(old: Function, new: Function, was: Module, now: Module) -> Iterator[Break]:
+    """Types swapped for unrelated ones, and parameters that no longer take all that they did."""
     before, after = _annotations(old), _annotations(new)
-    for part, was in before.items():
-        now = after.get(part)
-        had, has = _families(was), _families(now)
-        if was and now and had and has and None not in had | has and had.isdisjoint(has):
-            is_sure = [*map(ast.dump, old.body)] != [*map(ast.dump, new.body)]
-            yield Break("changed-type", part, ast.unparse(was), ast.unparse(now), is_sure)
+    for part, annotation in before.items():
+        if annotation is None or (current := after.get(part)) is None:
+            continue
+        had, has = _alternatives(annotation, was), _alternatives(current, now)
+        said = (part, ast.unparse(annotation), ast.unparse(current))
+        if _are_unrelated(had - {"None"}, has - {"None"}):
+            # With the body unchanged, a wrong annotation was only put right.
+            is_rewritten = [*map(ast.dump, old.body)] != [*map(ast.dump, new.body)]
+            yield Break("changed-type", *said, is_sure=is_rewritten)
+        elif part != "return" and _is_narrowed(had, has | {"None"} if _defaults_to_none(new, part) else has):
+            # The loss of a default is a break of its own, which the issue may ask for.
+            is_sure = _defaults_to_none(new, part) or not _defaults_to_none(old, part)
+            yield Break("narrowed-annotation", *said, is_sure=is_sure)
 
 
-def _families(node: ast.expr | None) -> set[str | None]:
-    """Those of a union's members, `None` itself apart. None stands for a type of no family."""
+def _alternatives(node: ast.AST, module: Module, depth: int = 0) -> set[str]:
+    """The members of a union, without their item types. A built-in type gives its family."""
     match node:
-        case ast.Constant(None):
-            return set()
+        case ast.Constant(str(source)) if (quoted := parse(source.strip())) and quoted.body:
+            return _alternatives(getattr(quoted.body[0], "value", quoted), module, depth)
         case ast.BinOp(left, _, right):
-            return _families(left) | _families(right)
+            return _alternatives(left, module, depth) | _alternatives(right, module, depth)
         case ast.Subscript(named, inside):
-            return _families(inside if ast.unparse(named).endswith("Optional") else named)
-        case ast.Name(name):
-            return {_FAMILIES.get(name.lower() if name.lower() in _GENERIC else name)}
-    return {None}
+            items = inside.elts if isinstance(inside, ast.Tuple) else [inside]
+            wrapped = {"Optional": [*items, ast.Constant(None)], "Union": items, "Annotated": items[:1]}
+            members = wrapped.get(ast.unparse(named).rpartition(".")[2], [named])
+            return {name for member in members for name in _alternatives(member, module, depth)}
+        case ast.Name(name) | ast.Attribute(_, name):
+            if alias := _aliased(node, module, depth):
+                return _alternatives(*alias, depth + 1)
+            return {_FAMILIES.get(_plain(name), name)}
+    return {ast.unparse(node)}
+
+
+def _are_unrelated(had: set[str], has: set[str]) -> bool:
+    return bool(had and has) and had | has <= {*_FAMILIES.values()} and had.isdisjoint(has)
+
+
+def _is_narrowed(had: set[str], has: set[str]) -> bool:
+    """Only where what is left can't include what was lost, as a base class or a protocol might."""
+    known = {"None", *_FAMILIES.values()}
+    if "None" in had - has:
+        return has <= had | known and has.isdisjoint(_VAGUE)
+    return has <= known and bool((had - has) & known)
+
+
+def _defaults_to_none(function: Function, name: str) -> bool:
+    """`limit: int = None` still takes None."""
+    args = function.args
+    positional = zip(reversed([*args.posonlyargs, *args.args]), reversed(args.defaults), strict=False)
+    defaults = [*positional, *zip(args.kwonlyargs, args.kw_defaults, strict=True)]
+    return any(each.arg == name and default and ast.unparse(default) == "None" for each, default in defaults)
+
+
+def _aliased(node: ast.expr, module: Module, depth: int) -> tuple[ast.expr, Module] | None:
+    """The type that a name stands for, and the module that says so."""
+    found = module.evaluate(node) if depth < _ALIAS_DEPTH else None
+    value = getattr(found.node, "value", None) if found else None
+    is_type = isinstance(value, ast.Name | ast.Attribute | ast.Subscript | ast.BinOp)
+    return (value, found.module) if found and value and is_type else None
+
+
+def _plain(name: str) -> str:
+    """`list` for `List`."""
+    return name.lower() if name.lower() in _GENERIC else name
 
 
 def _annotations(node: ast.stmt) -> dict[str, ast.expr | None]:
@@ -98,17 +142,11 @@ def _words(node: ast.AST, module: Module, depth: int = 0) -> Counter[str]:
         case ast.Subscript(named) if ast.unparse(named).endswith("Literal"):
             return Counter(["Literal"])
         case ast.Name(name) | ast.Attribute(_, name):
-            found = module.evaluate(node) if depth < 4 else None
-            value = getattr(found.node, "value", None) if found else None
-            if found and isinstance(value, ast.Name | ast.Attribute | ast.Subscript | ast.BinOp):
-                return _words(value, found.module, depth + 1)
-            if found and isinstance(found.node, ast.ImportFrom):
-                name = next(
-                    each.name for each in found.node.names if (each.asname or each.name) == found.name
-                )
-            plain = {"Optional": "None", "Union": ""}.get(
-                name, name.lower() if name.lower() in _GENERIC else name
-            )
+            if alias := _aliased(node, module, depth):
+                return _words(*alias, depth + 1)
+            if (found := module.evaluate(node)) and isinstance(found.node, ast.ImportFrom):
+                name = imported_name(found.node, found.name)
+            plain = {"Optional": "None", "Union": ""}.get(name, _plain(name))
             return Counter([plain] if plain else [])
     return sum((_words(child, module, depth) for child in ast.iter_child_nodes(node)), Counter())
 

@@ -48,7 +48,7 @@ def _function_breaks(
     if type(old) is not type(new):
         kinds = ["async" if isinstance(each, ast.AsyncFunctionDef) else "not async" for each in (old, new)]
         yield Break("changed-async", was=kinds[0], now=kinds[1])
-    yield from retyped(old, new)
+    yield from retyped(old, new, was, now)
     skip = [int(bound and "staticmethod" not in decorators(each)) for each in (old, new)]
     by_place = new.name.startswith("__") and new.name not in _CALLED_BY_NAME
     # A decorator that names the old parameter is there to keep it working.
@@ -120,9 +120,11 @@ def _member_breaks(subject: str, was: Member, new: Class) -> Iterator[Located]:
     is_override_gone = was.owner.name != now.owner.name and was.owner.name == new.definition.name
     found = [] if is_override_gone else list(annotation_breaks(old_node, new_node, *modules))
     found += _kind_breaks(was, now)
-    is_method = is_called(old_node) and is_called(new_node) and name not in ("__init__", "__new__")
-    if is_method and isinstance(old_node, Function) and isinstance(new_node, Function):
-        found += _function_breaks(old_node, new_node, *modules, bound=True)
+    if isinstance(old_node, Function) and isinstance(new_node, Function):
+        if name in ("__init__", "__new__"):  # how they are called is compared as the class's constructor
+            found += retyped(old_node, new_node, *modules)
+        elif is_called(old_node) and is_called(new_node):
+            found += _function_breaks(old_node, new_node, *modules, bound=True)
     for each in found:
         yield Located(
             subject, replace(each, is_sure=each.is_sure and not is_override_gone), modules[1], new_node.lineno

@@ -8,7 +8,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Generic, Protocol
 
-from fixer_bot.reviewers.signatures.modules import Definition, Module
+from fixer_bot.reviewers.signatures.modules import Definition, Module, imported_name
 from fixer_bot.syntax import Function
 
 # Importing a module runs it, so only these are asked what their classes have.
@@ -169,8 +169,7 @@ def _standard_class(named: ast.expr, module: Module) -> type | None:
     node = module.names[first][-1] if first in module.names else None
     origin = ["builtins", first] if node is None else [first]
     if isinstance(node, ast.ImportFrom):
-        original = next(each.name for each in node.names if (each.asname or each.name) == first)
-        origin = ["." * node.level + (node.module or ""), original]
+        origin = ["." * node.level + (node.module or ""), imported_name(node, first)]
     where, _, name = ".".join([*origin, *rest]).rpartition(".")
     found = getattr(import_module(where), name, None) if where in _STANDARD.split() else None
     return found if isinstance(found, type) else object if where == "typing" else None

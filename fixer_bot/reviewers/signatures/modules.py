@@ -74,6 +74,11 @@ def _bound(node: ast.stmt) -> list[str]:
     return [each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
 
 
+def imported_name(node: ast.ImportFrom, bound: str) -> str:
+    """`a`, where `from m import a as b` binds `b`."""
+    return next(each.name for each in node.names if (each.asname or each.name) == bound)
+
+
 def _parsed(source: str) -> ast.Module | None:
     """A project may use the generics of a newer Python than the one that reviews it."""
     if (module := parse(source)) is not None:
@@ -176,7 +181,7 @@ class Module:
         node = self.names[name][-1]
         here = Definition(self, name, node)
         if isinstance(node, ast.ImportFrom):
-            original = next(each.name for each in node.names if (each.asname or each.name) == name)
+            original = imported_name(node, name)
             origin = self.origin(node)
             is_module = origin and original not in origin.names and origin.submodule(original)
             if origin is None or origin.syntax is None or origin is self or is_module:
