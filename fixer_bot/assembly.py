@@ -14,7 +14,7 @@ from fixer_bot.errors import BadInput
 from fixer_bot.execution.interpreter import find_interpreter
 from fixer_bot.options import GENERATORS, Options, names
 from fixer_bot.repo.workspace import open_workspace
-from fixer_bot.settings import project_settings, suggestion, user_settings
+from fixer_bot.settings import Settings, project_settings, suggestion, user_settings
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Issue
@@ -37,9 +37,10 @@ def open_context(
     issue: Issue | None,
     run: bool,
     observers: list[events.Observer],
+    settings: Settings | None = None,
 ) -> Iterator[Context]:
     """A context over `base`. Observers that are appended to the list later hear what follows."""
-    settings = project_settings(base)
+    settings = settings or project_settings(base)
     python = find_interpreter(repo.root, options.python)
 
     def emit(event: events.Event) -> None:

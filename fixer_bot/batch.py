@@ -9,14 +9,13 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from fixer_bot import events, processes
 from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
 from fixer_bot.fixing import run_fix
 from fixer_bot.forge import bundle
-from fixer_bot.generators.replay import Replay
+from fixer_bot.generators.replay import Replay, Reviewed
 from fixer_bot.issue.model import Issue
 from fixer_bot.memory.recording import count_as_one
 from fixer_bot.options import FixOptions
@@ -34,6 +33,7 @@ class _Job:
     issue: Issue | None = None
     options: FixOptions | None = None
     replay: Replay | None = None  # the patch that passed
+    usd: float = 0  # what models cost, which is known even where an agent makes the total unknown
     end: FixResult | FixerBotError = field(default_factory=lambda: CannotFinish("interrupted"))
 
 
@@ -102,7 +102,9 @@ def _retract(job: _Job, folder: Path | None, reason: str) -> None:
 
 
 def _search(job: _Job, load: Load, out: Path | None, family: processes.Children) -> None:
-    def keep_patch(event: events.Event) -> None:
+    def observe(event: events.Event) -> None:
+        if isinstance(event, events.ModelCalled):
+            job.usd += event.usd or 0
         if isinstance(event, events.Finished) and event.result.outcome == "fixed" and event.result.best:
             job.replay = _replay_of(event.result.best)
 
@@ -111,38 +113,38 @@ def _search(job: _Job, load: Load, out: Path | None, family: processes.Children)
     with _contained(job, folder):
         job.issue, options = load(job.source)
         job.options = replace(options, out=folder)
-        job.end = run_fix(job.issue, replace(job.options, dry_run=True), on_event=keep_patch)
+        job.end = run_fix(job.issue, replace(job.options, dry_run=True), on_event=observe)
 
 
 def _replay_of(attempt: Attempt) -> Replay:
-    originals = tuple(file.old for file in attempt.change.files if file.old is not None)
-    return Replay(to_bytes(attempt.change.patch), attempt.generator, originals)
+    change = attempt.change
+    originals = tuple(file.old for file in change.files if file.old is not None)
+    reviewed = Reviewed(change.base.id, change.candidate.id, attempt.review)
+    return Replay(to_bytes(change.patch), attempt.generator, originals, reviewed)
 
 
 def _write(job: _Job, on_event: events.Observer) -> None:
-    """Review a patch on the files as they are now, and write it if it still passes."""
+    """Write a patch; if any file has changed since its review, only once it has passed another."""
     found, options = job.end, job.options
     if not (job.replay and job.issue and options and isinstance(found, FixResult)):
         return
     if options.dry_run or options.base_commit:
         return
-    on_event(events.Progress(mask(f"Reviewing and writing {job.source}")))
+    on_event(events.Progress(mask(f"Writing {job.source}")))
     # The saved bundle stays the first run's, whose patch needs none of the others.
-    again = replace(options, out=None, time_limit=None, **_unspent(options, found.cost))
+    again = replace(
+        options,
+        out=None,
+        time_limit=None,
+        max_cost=options.max_cost and max(0, options.max_cost - job.usd),
+        max_tokens=options.max_tokens and max(0, options.max_tokens - found.cost.tokens),
+    )
     with _contained(job, options.out):
         result = run_fix(job.issue, again, generator=job.replay)
         job.end = _joined(found, result)
         count_as_one(Location.find(options.repo), job.end, result.run)
         if result.exit_code:
             _retract(job, options.out, job.end.reason)
-
-
-def _unspent(options: FixOptions, cost: Cost) -> dict[str, Any]:
-    usd, tokens = options.max_cost, options.max_tokens
-    return {
-        "max_cost": None if usd is None else max(0, usd - (cost.usd or 0)),
-        "max_tokens": None if tokens is None else max(0, tokens - cost.tokens),
-    }
 
 
 def _joined(found: FixResult, again: FixResult) -> FixResult:

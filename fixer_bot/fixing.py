@@ -16,7 +16,6 @@ from fixer_bot.issue.model import Issue
 from fixer_bot.issue.reading import supplied
 from fixer_bot.memory.recording import remembering
 from fixer_bot.options import ENGINE_TIME_LIMIT, FixOptions
-from fixer_bot.repo import writer
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.pruning import prune
 from fixer_bot.repo.remote import Remote
@@ -95,6 +94,10 @@ def _exporters(options: FixOptions, stack: ExitStack) -> list[events.Observer]:
 def _attempt(
     generator: Generator, reviewers: Sequence[Reviewer], context: Context, options: FixOptions
 ) -> loop.Ending:
+    earlier = generator.reviewed if isinstance(generator, Replay) else None
+    if earlier and earlier.base != context.base.id:
+        earlier = None
+
     def polish(change: Change, context: Context) -> Change:
         if not change.files or isinstance(generator, Replay):  # a person may have approved those very bytes
             return change
@@ -105,11 +108,13 @@ def _attempt(
         return change.to(tidy(change, context))
 
     def judge(change: Change, context: Context) -> Review:
+        if earlier and earlier.candidate == change.candidate.id:
+            return earlier.review
         review = panel.review_change(change, context, reviewers, options.allow)
         return panel.requiring_evidence(review) if options.require_evidence else review
 
     try:
-        already = _already_works(context)
+        already = None if earlier else _already_works(context)
     except CannotFinish as error:
         return loop.Ending((), "budget" if isinstance(error, OutOfBudget) else "error", str(error))
     # On a pull request's branch the example already passes: what is left to answer is the review.
@@ -167,8 +172,8 @@ def _conclude(run: str, ending: loop.Ending, context: Context, options: FixOptio
             bundle.save(options.out, result, context)
         if passed and result.outcome == "fixed" and not (options.dry_run or options.base_commit):
             _wait_for_git(context)
-            writer.write(context.repo.location, passed.change)
-            result = replace(result, written=True)
+            with context.repo.writing(passed.change):
+                result = replace(result, written=True)
     except (CannotFinish, OSError) as error:
         result = failed(result, error)
         if options.out:

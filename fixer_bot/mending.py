@@ -9,7 +9,6 @@ from fixer_bot.errors import CannotFinish
 from fixer_bot.issue.model import Issue
 from fixer_bot.memory.recording import remembering
 from fixer_bot.options import FixOptions, ReviewOptions
-from fixer_bot.repo import writer
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import FixResult, Verdict
@@ -57,10 +56,10 @@ def run_mend(options: ReviewOptions, *, on_event: events.Observer = events.ignor
             return result
         try:
             revision = _onto(on_disk, subject, result.best.change.candidate)
-            writer.write(context.repo.location, revision)
+            with context.repo.writing(revision):
+                result = replace(result, written=True)
         except CannotFinish as error:
             return fixing.failed(result, error)
-        result = replace(result, written=True)
         _store(result, revision, context)
         return result
 

@@ -20,7 +20,7 @@ from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Review
 from fixer_bot.reviewers import panel
-from fixer_bot.settings import project_settings, user_settings
+from fixer_bot.settings import Settings, project_settings, user_settings
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Issue
@@ -83,25 +83,30 @@ def open_subject(
         options = replace(
             options, allow=(*options.allow, *names(os.environ.get("FIXER_BOT_ALLOW", "")), *waived)
         )
-        if options.staged:
-            _require_sound_settings(base)
+        change = Change.between(base, candidate)
+        settings = _settings_for_a_commit(change) if options.staged else project_settings(base)
         merging = options.base is None and options.patch is None
         parents = [repo.tree(commit) for commit in repo.merging()] if merging else []
         with assembly.open_context(
-            repo, base, options, budget, issue=None, run=options.run, observers=[on_event]
+            repo, base, options, budget, issue=None, run=options.run, observers=[on_event], settings=settings
         ) as context:
             context = replace(context, issue=_issue(context, options), author="person")
             reviewers = [*panel.built_in(options.only), *extra, *critic]
-            yield Subject(Change.between(base, candidate), context, reviewers, options, parents)
+            yield Subject(change, context, reviewers, options, parents)
     prune(user.cache_megabytes)
 
 
-def _require_sound_settings(head: Tree) -> None:
+def _settings_for_a_commit(change: Change) -> Settings:
+    """Broken settings or rules stop even the commit that mends them, so the error says how to make it."""
     try:
-        project_settings(head)
+        if any(path.startswith(".fixer-bot/") for path in change.paths):
+            from fixer_bot.reviewers.policy import project_rules
+
+            project_rules(change.base)
+        return project_settings(change.base)
     except BadInput as error:
         raise BadInput(
-            f"{error}\nSettings come from HEAD: commit the mend with `git commit --no-verify`."
+            f"{error}\nSettings and rules come from HEAD: commit the mend with `git commit --no-verify`."
         ) from None
 
 

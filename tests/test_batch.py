@@ -10,6 +10,7 @@ from fixer_bot.issue.model import Issue
 from fixer_bot.memory import runs
 from fixer_bot.options import FixOptions
 from fixer_bot.report.table import print_table
+from fixer_bot.reviewers import panel
 from tests.memory.shop import store_of
 
 SETTINGS = 'levels = {types = "off", scope = "off", signatures = "off", tests = "off", integrity = "off"}\n'
@@ -83,6 +84,19 @@ def test_fixes_close_together_are_merged_and_one_on_the_same_line_is_not(fix_man
     assert stored == {end.run: (end.outcome, end.written) for end in ends.values()}
     undo(store_of(project), ends["b"].run)
     assert project.read("app.py") == "a = 1\n\nb = 0\n"
+
+
+def test_a_patch_is_reviewed_again_only_on_files_that_have_changed(fix_many, monkeypatch):
+    reviewed, review_change = [], panel.review_change
+
+    def counted(change, *rest):
+        reviewed.extend(change.paths)
+        return review_change(change, *rest)
+
+    monkeypatch.setattr(panel, "review_change", counted)
+    ends = fix_many({name: f"echo 'x = 1' > {name}.py" for name in "ab"})
+    assert [end.written for end in ends.values()] == [True, True]
+    assert sorted(reviewed) == ["a.py", "b.py", "b.py"]
 
 
 def test_issues_are_worked_on_at_the_same_time_and_a_dry_run_writes_none(fix_many, project, tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from fixer_bot.cli.shared import comma_separated, echo_json, format_option, python_option, repo_option
+from fixer_bot.cli.shared import allow_option, echo_json, format_option, python_option, repo_option
 from fixer_bot.cli.stored import open_store
 from fixer_bot.report.as_json import fix_json
 from fixer_bot.report.progress import watching
@@ -13,9 +13,7 @@ from fixer_bot.report.terminal import paint, show
 
 @click.command("approve")
 @click.argument("name", metavar="RUN")
-@click.option(
-    "--allow", multiple=True, metavar="RULE", callback=comma_separated, help="Waive this rule's findings."
-)
+@allow_option
 @repo_option
 @python_option
 @format_option("text", "json")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from fixer_bot.cli.forge_options import forge_options
-from fixer_bot.cli.shared import comma_separated, echo_json, format_option, repo_option
+from fixer_bot.cli.shared import allow_option, echo_json, format_option, repo_option
 from fixer_bot.report import as_json, terminal
 from fixer_bot.report.progress import watching
 
@@ -25,9 +25,7 @@ _SAID = {
 @forge_options
 @click.option("--issue", metavar="NUMBER|URL", help="The issue to close, or the pull request to answer.")
 @click.option("--base", metavar="BRANCH", help="The branch to merge into. Default: the default branch.")
-@click.option(
-    "--allow", multiple=True, metavar="RULE", callback=comma_separated, help="Make this rule only warn."
-)
+@allow_option
 @repo_option
 @format_option("text", "json")
 def command(folder: Path, format: str, **flags: Any) -> int:

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from fixer_bot.cli.shared import comma_separated, echo_for_ci, echo_json, format_option, run_options
+from fixer_bot.cli.shared import echo_for_ci, echo_json, format_option, run_options
 from fixer_bot.errors import BadInput
-from fixer_bot.options import ReviewOptions
+from fixer_bot.options import ReviewOptions, names
 from fixer_bot.report import as_json, terminal
 from fixer_bot.report.progress import watching
 
@@ -16,9 +16,7 @@ from fixer_bot.report.progress import watching
 @click.option("--base", metavar="REF", help="Review from the merge base with REF to HEAD.")
 @click.option("--patch", metavar="FILE", help="Review a patch, applied to HEAD; - for stdin.")
 @click.option("--issue", metavar="FILE", help="The issue that the change answers; turns `scope` on.")
-@click.option(
-    "--only", multiple=True, metavar="NAME,NAME", callback=comma_separated, help="These reviewers alone."
-)
+@click.option("--only", multiple=True, metavar="NAME,NAME", help="These reviewers alone.")
 @click.option("--run", is_flag=True, help="Also run the issue's example and the project's tests.")
 @click.option("--warn-only", is_flag=True, help="Report findings, and exit 0.")
 @click.option("--fix", is_flag=True, help="Revise a failing change until it passes, then write the revision.")
@@ -32,7 +30,7 @@ def command(warn_only: bool, fix: bool, format: str, only: tuple[str, ...], **fl
       fixer-bot review --staged
       fixer-bot review --base origin/main --issue issue.md --format sarif
     """
-    options = ReviewOptions(only=tuple(name.lower() for name in only), **flags)
+    options = ReviewOptions(only=names(*map(str.lower, only)), **flags)
     if not fix and (options.agent or options.model or options.generator):
         raise BadInput("--agent, --model and --generator revise a change, so they need --fix")
     code = _mend(options, format) if fix else _review(options, format, warn_only)

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 import click
 
+from fixer_bot.errors import BadInput
 from fixer_bot.options import names
 from fixer_bot.report import as_json, terminal
 from fixer_bot.results import Review
-from fixer_bot.settings import SANDBOX_MODES
+from fixer_bot.settings import REVIEWERS, SANDBOX_MODES, suggestion
 
 F = TypeVar("F", bound=Callable[..., Any])
 FORMATS = ("text", "json", "sarif", "github")
@@ -34,10 +35,20 @@ def format_option(*choices: str) -> Callable[[F], F]:
     return click.option("--format", type=kind, default="text", help="How to print the result.")
 
 
-def comma_separated(
-    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
-) -> tuple[str, ...]:
+def _waivers(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    known = (*REVIEWERS, "memory")
+    for name in names(*given):
+        if (reviewer := name.partition("/")[0]).lower() not in known:
+            raise BadInput(
+                f"--allow takes REVIEWER or REVIEWER/RULE, and there is no reviewer {reviewer!r}"
+                + suggestion(reviewer, known)
+            )
     return names(*given)
+
+
+allow_option = click.option(
+    "--allow", multiple=True, metavar="RULE", callback=_waivers, help="Make this rule or reviewer only warn."
+)
 
 
 def run_options(command: F) -> F:
@@ -71,13 +82,7 @@ def run_options(command: F) -> F:
             help="Isolate the example and the tests: where possible (default), always, or never.",
         ),
         click.option("--allow-network", is_flag=True, help="Let the example and the tests use the network."),
-        click.option(
-            "--allow",
-            multiple=True,
-            metavar="RULE",
-            callback=comma_separated,
-            help="Make this rule only warn.",
-        ),
+        allow_option,
     ]
     for option in reversed(options):
         command = option(command)

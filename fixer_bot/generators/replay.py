@@ -4,6 +4,16 @@ from dataclasses import dataclass
 
 from fixer_bot.context import Context, Declined
 from fixer_bot.errors import BadInput
+from fixer_bot.results import Review
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """A review, with the ids of the two trees that it holds for."""
+
+    base: str
+    candidate: str
+    review: Review
 
 
 @dataclass(frozen=True)
@@ -11,6 +21,7 @@ class Replay:
     patch: bytes
     name: str
     originals: tuple[bytes, ...] = ()  # the files that it was made on, to merge it where they have changed
+    reviewed: Reviewed | None = None
 
     def generate(self, context: Context) -> Declined | None:
         if context.attempts:

@@ -110,7 +110,7 @@ def print_ending(result: FixResult) -> None:
     if result.reason:
         show("\n" + printable(result.reason[0].upper() + result.reason[1:]))
     for number, patch in enumerate(result.alternatives, 1):
-        show(paint(f"\nCandidate {number}, not reviewed:", bold=True))
+        show(paint(f"\nAlternative {number}, not reviewed:", bold=True))
         print_diff(patch)
     show(paint(f"\n{_spent(result)}", dim=True))
     show(paint(last_line(result), "green" if result.exit_code == 0 else "red", bold=True))

@@ -2,24 +2,28 @@
 
 import contextvars
 import time
-from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from dataclasses import dataclass, replace
 from importlib import import_module
+from threading import TIMEOUT_MAX, Thread
 
 from fixer_bot import paths, processes, rulebook
+from fixer_bot.budget import Budget
 from fixer_bot.context import Context, Reviewer
 from fixer_bot.errors import BadInput, FixerBotError, OutOfBudget
-from fixer_bot.events import Progress, ReviewerFinished
+from fixer_bot.events import Notice, Progress, ReviewerFinished
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
 from fixer_bot.reviewers.generated import generated_files
-from fixer_bot.settings import REVIEWERS
+from fixer_bot.settings import REVIEWERS, suggestion
 
 # A project's own rule about a vendored folder is meant, and a test fails whichever file broke it.
 _SEE_GENERATED = ("secrets", "policy", "tests")
 # `exclude` quiets checkers. It is no place for a generator to hide an edit.
 _GUARD_GENERATORS = ("scope", "integrity", "policy", "critic")
+_GRACE = 5  # seconds for a reviewer to wind up, once its tools have been stopped
+_LATE = Verdict(detail="it ran past the time limit; raise --time-limit", ran="error", over_budget=True)
 
 
 @dataclass(frozen=True)
@@ -51,14 +55,16 @@ def review_change(
             return path is not None and _hidden(path, reviewer.name, context, generated)
 
         verdict = _verdict_of(reviewer, change.only(lambda file: not hidden(file.path)), context)
-        if reviewer.name == "secrets" and (verdict.findings or verdict.ran == "error"):
+        if reviewer.name == "secrets" and verdict.findings:  # before the settings can hide them
             context.workspace.holds_secret = True
         shown = (
             _levelled(finding, context, allow) for finding in verdict.findings if not hidden(finding.path)
         )
         return replace(verdict, findings=tuple(finding for finding in shown if finding))
 
-    verdicts = _side_by_side(ask, [reviewer for reviewer in reviewers if reviewer.name != "critic"])
+    verdicts = _side_by_side(ask, [each for each in reviewers if each.name != "critic"], context.budget)
+    if any(each.name == "secrets" and each.ran == "error" for each in verdicts):
+        context.workspace.holds_secret = True
     for critic in (reviewer for reviewer in reviewers if reviewer.name == "critic"):
         unasked = replace(Verdict.skipped("the rules have not passed the change"), name=critic.name)
         verdicts.append(ask(critic) if Review(tuple(verdicts)).passed else unasked)
@@ -66,6 +72,8 @@ def review_change(
     review = Review(tuple(map(_masked, verdicts)))
     for verdict in review.verdicts:
         context.emit(ReviewerFinished(verdict))
+    for message in _idle_waivers(allow, review):
+        context.emit(Notice(message))
     return review
 
 
@@ -88,23 +96,32 @@ def _hidden(path: str, reviewer: str, context: Context, generated: Callable[[str
     )
 
 
-def _side_by_side(ask: Callable[[Reviewer], Verdict], reviewers: list[Reviewer]) -> list[Verdict]:
+def _side_by_side(
+    ask: Callable[[Reviewer], Verdict], reviewers: list[Reviewer], budget: Budget
+) -> list[Verdict]:
+    """In daemon threads: a pool's are joined at exit, so one that hung would outlast Ctrl-C and the time limit."""
     family = processes.children.get(processes.Children())
+    answers: list[Future[Verdict]] = [Future() for _ in reviewers]
+    asked = list(zip(reviewers, answers, strict=True))
 
-    def asked(reviewer: Reviewer) -> Verdict:
+    def work(reviewer: Reviewer, answer: Future[Verdict]) -> None:
         processes.children.set(family)
-        return ask(reviewer)
-
-    with ThreadPoolExecutor(max(1, len(reviewers))) as pool:
         try:
-            slowest_first = sorted(enumerate(reviewers), key=lambda each: each[1].name != "types")
-            futures = {
-                at: pool.submit(contextvars.copy_context().run, asked, each) for at, each in slowest_first
-            }
-            return [futures[at].result() for at in range(len(reviewers))]
-        except BaseException:
-            family.stop()
-            raise
+            answer.set_result(ask(reviewer))
+        except BaseException as error:
+            answer.set_exception(error)
+
+    try:
+        for each in sorted(asked, key=lambda each: each[0].name != "types"):  # the slowest first
+            Thread(target=contextvars.copy_context().run, args=(work, *each), daemon=True).start()
+        done, _ = wait(answers, min(max(0, budget.seconds_left) + _GRACE, TIMEOUT_MAX), FIRST_EXCEPTION)
+        return [
+            answer.result() if answer in done else replace(_LATE, name=each.name) for each, answer in asked
+        ]
+    except BaseException:
+        family.stop()
+        wait(answers, _GRACE)
+        raise
 
 
 def _verdict_of(reviewer: Reviewer, change: Change, context: Context) -> Verdict:
@@ -128,6 +145,16 @@ def _verdict_of(reviewer: Reviewer, change: Change, context: Context) -> Verdict
 def waives(allow: Collection[str], rule: str) -> bool:
     """A waiver names a rule, or a whole reviewer."""
     return any(name.lower() in (rule.lower(), rule.partition("/")[0]) for name in allow)
+
+
+def _idle_waivers(allow: Collection[str], review: Review) -> Iterator[str]:
+    """No list holds every code of mypy's and ruff's, so a mistyped one shows only by matching nothing."""
+    blocking = dict.fromkeys(finding.rule for finding in review.blocking)
+    for name in dict.fromkeys(allow):
+        if not any(waives([name], finding.rule) for finding in review.findings):
+            yield f"The waiver {name!r} matches no finding" + (
+                suggestion(name, blocking) if blocking else "."
+            )
 
 
 def _levelled(finding: Finding, context: Context, allow: Collection[str]) -> Finding | None:

@@ -42,6 +42,13 @@ def test_a_finding_says_how_to_waive_it_and_each_way_works(project):
     assert fixer_bot.review(project.root, only="lint", base="HEAD~").passed
 
 
+def test_a_mistyped_waiver_is_pointed_out(project):
+    heard = []
+    project.commit({}).write({"a.py": BROKEN})
+    assert not fixer_bot.review(project.root, only="lint", allow="lint/F812", on_event=heard.append).passed
+    assert heard[-1].message == "The waiver 'lint/F812' matches no finding; did you mean 'lint/F821'?"
+
+
 def test_a_merge_answers_only_for_what_neither_parent_has(project):
     project.commit({}).git("switch", "-qc", "theirs")
     project.commit({"theirs.py": BROKEN}).git("switch", "-q", "main")
@@ -86,6 +93,7 @@ def test_formats_for_ci(project):
         (["--base", "nowhere"], "names no commit"),
         (["--staged", "--base", "main"], "only one of"),
         (["--only", "typs"], "did you mean 'types'"),
+        (["--allow", "typs/arg-type"], "did you mean 'types'"),
         (["--patch", "none.diff"], "can't read the patch"),
     ],
 )
@@ -112,7 +120,8 @@ def test_fix_does_not_write_over_unstaged_edits(project):
     assert (code, result["written"], project.read("a.py")) == (3, False, "print(y)\n# mine\n")
 
 
-def test_the_hook_says_how_to_commit_the_mend_of_a_broken_setting(project):
-    project.commit({".fixer-bot.toml": "exclud = []"}).write({".fixer-bot.toml": ""}).git("add", "-A")
+@pytest.mark.parametrize("path", [".fixer-bot.toml", ".fixer-bot/rules/own.toml"])
+def test_the_hook_says_how_to_commit_the_mend_of_a_broken_setting_or_rule(project, path):
+    project.commit({path: "exclud = ["}).write({path: None}).git("add", "-A")
     with pytest.raises(fixer_bot.BadInput, match="--no-verify"):
         fixer_bot.review(project.root, staged=True)
