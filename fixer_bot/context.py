@@ -49,12 +49,17 @@ class Context:
 
     @property
     def directory(self) -> Path:
-        """The scratch tree that a generator edits. It starts as the best attempt, else the base."""
+        """The scratch tree that a generator edits. It starts as `starting_point`."""
         return self.workspace.folder(DRAFT)
 
     @property
     def best(self) -> Attempt | None:
         return best_attempt(self.attempts)
+
+    @property
+    def starting_point(self) -> Tree:
+        """What the next attempt builds on: the best so far, else the base."""
+        return self.best.change.candidate if self.best else self.base
 
     def start_from(self, tree: Tree) -> None:
         """Make `directory` hold exactly `tree`."""

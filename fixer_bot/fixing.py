@@ -9,7 +9,7 @@ from dataclasses import replace
 from fixer_bot import assembly, events, loop
 from fixer_bot.context import DRAFT, Context, Generator, Reviewer
 from fixer_bot.credentials.masking import mask
-from fixer_bot.errors import CannotFinish, OutOfBudget
+from fixer_bot.errors import CannotFinish
 from fixer_bot.forge import bundle
 from fixer_bot.generators.replay import Replay
 from fixer_bot.issue.model import Issue
@@ -116,7 +116,7 @@ def _attempt(
     try:
         already = None if earlier else _already_works(context)
     except CannotFinish as error:
-        return loop.Ending((), "budget" if isinstance(error, OutOfBudget) else "error", str(error))
+        return loop.Ending.cut_off(error)
     # On a pull request's branch the example already passes: what is left to answer is the review.
     if already and not options.base_commit:
         return loop.Ending((), "not_reproduced", already)

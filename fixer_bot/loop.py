@@ -21,6 +21,10 @@ class Ending:
     reason: str = ""
     alternatives: tuple[str, ...] = ()
 
+    @classmethod
+    def cut_off(cls, error: CannotFinish, attempts: tuple[Attempt, ...] = ()) -> "Ending":
+        return cls(attempts, "budget" if isinstance(error, OutOfBudget) else "error", str(error))
+
 
 def revise(generator: Generator, polish: Polish, judge: Judge, context: Context, revisions: int) -> Ending:
     """One draft and up to `revisions` more, each starting from the best so far."""
@@ -29,7 +33,7 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
         while len(context.attempts) <= revisions:
             context.budget.timeout()
             context.emit(AttemptStarted(len(context.attempts) + 1))
-            context.start_from(context.best.change.candidate if context.best else context.base)
+            context.start_from(context.starting_point)
             draft = generator.generate(context) or Draft()
             if isinstance(draft, Declined):
                 return Ending(context.attempts, draft.stop_reason, draft.reason, draft.alternatives)
@@ -40,9 +44,8 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
                 return Ending(context.attempts, "no_progress", f"{generator.name} {repeat}")
 
             review = judge(change, context)
-            if (
-                context.issue is not issue
-            ):  # a generator's own example can fault a patch, but not vouch for it
+            # A generator's own example can fault a patch, but not vouch for it.
+            if context.issue is not issue:
                 review = review.discounting("reproduced")
             context = with_attempt(context, change, review, draft, generator.name)
             if review.passed:
@@ -51,7 +54,7 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
                 crashed = any(each.ran == "error" and not each.over_budget for each in review.verdicts)
                 return Ending(context.attempts, "error" if crashed else "budget", review.error)
     except CannotFinish as error:
-        return Ending(context.attempts, "budget" if isinstance(error, OutOfBudget) else "error", str(error))
+        return Ending.cut_off(error, context.attempts)
     return Ending(context.attempts, "revisions_spent", "no attempt passed, and the revisions are spent")
 
 

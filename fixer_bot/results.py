@@ -99,6 +99,15 @@ class Review:
         return tuple(finding for finding in self.findings if finding.blocks)
 
     @property
+    def blocked_by(self) -> tuple[str, ...]:
+        """The rules that block, each once."""
+        return tuple(dict.fromkeys(finding.rule for finding in self.blocking))
+
+    @property
+    def judgement(self) -> Literal["passed", "rejected", "unchecked"]:
+        return "passed" if self.passed else "rejected" if self.blocking else "unchecked"
+
+    @property
     def error(self) -> str | None:
         """Why the change could not be judged, unless a finding rejects it anyway."""
         crashes = [f"{v.name} could not check: {v.detail}" for v in self.verdicts if v.ran == "error"]
@@ -128,7 +137,7 @@ class Review:
 
     @property
     def exit_code(self) -> int:
-        return 0 if self.passed else 1 if self.blocking else 3
+        return {"passed": 0, "rejected": 1, "unchecked": 3}[self.judgement]
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,7 @@ def command(name: str, allow: tuple[str, ...], repo: Path, python: str | None, f
         show(paint(f"Approved: wrote {', '.join(run.files)}.", "green", bold=True))
         show(f"`fixer-bot undo {run.id}` reverts it.")
     elif recheck:
-        blocking = recheck.best.review.blocking if recheck.best else ()
-        rules = ", ".join(dict.fromkeys(finding.rule for finding in blocking))
+        rules = ", ".join(recheck.best.review.blocked_by) if recheck.best else ""
         cause = f"the new review is blocked by {rules} (--allow RULE waives one)" if rules else recheck.reason
         show(paint(f"Not approved, and nothing was written: {cause}", "red", bold=True))
     return recheck.exit_code if recheck else 0

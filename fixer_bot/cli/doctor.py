@@ -8,7 +8,6 @@ import click
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
 from fixer_bot.errors import CannotFinish
 from fixer_bot.options import Options
-from fixer_bot.report.as_json import SCHEMA
 from fixer_bot.report.terminal import paint, show
 from fixer_bot.text import printable
 
@@ -37,7 +36,7 @@ def command(format: str, **flags: Any) -> int:
 
     items = [replace(item, found=mask(item.found)) for item in diagnose(Options(**flags))]
     if format == "json":
-        echo_json({"schema": SCHEMA, "items": [asdict(item) for item in items]})
+        echo_json({"items": [asdict(item) for item in items]})
     else:
         for item in items:
             show(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,9 +20,8 @@ from fixer_bot.report.progress import watching
 from fixer_bot.results import FixResult, Review
 
 if TYPE_CHECKING:
+    from fixer_bot.batch import Load
     from fixer_bot.issue.model import Issue
-
-    Load = Callable[[str], tuple[Issue, FixOptions]]
 
 _ON_A_FORGE = re.compile(r"https?://.*|[#!]?\d+")
 _PATH = click.Path(path_type=Path)
@@ -121,10 +120,8 @@ def _fix_several(sources: Sequence[str], load: Load, jobs: int, out: Path | None
     if format == "text":
         print_table(rows)
     elif format == "json":
-        each = [
-            as_json.fix_json(result) | {"issue": row[0]} for row, result in zip(rows, results, strict=True)
-        ]
-        echo_json({"schema": as_json.SCHEMA, "results": each})
+        each = [as_json.fix_json(end) | {"issue": name} for name, end in zip(sources, results, strict=True)]
+        echo_json({"results": each})
     else:
         _echo_findings(results, format)
     return max(end.exit_code for _, end in rows)

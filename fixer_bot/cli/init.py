@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
+from fixer_bot.cli.stored import find_repository
 from fixer_bot.errors import BadInput
 from fixer_bot.history import PastCommit, blocking_rules, review_history
 from fixer_bot.options import Options
 from fixer_bot.repo.hooks import install_hook
-from fixer_bot.repo.repository import Location
 from fixer_bot.report import as_json
 from fixer_bot.report.progress import watching
 from fixer_bot.report.terminal import paint, show
@@ -43,7 +43,7 @@ def command(
     """
     if source and not ci:
         raise BadInput("--source says where CI installs fixer-bot from, so --ci is needed too")
-    location = Location.find(repo)
+    location = find_repository(repo)
     if ci:
         from fixer_bot.forge.workflows import write_workflows
 
@@ -65,9 +65,7 @@ def command(
             {"commit": each.id, "subject": each.subject} | as_json.review_json(each.review)
             for each in commits
         ]
-        echo_json(
-            {"schema": as_json.SCHEMA, "written": list(map(str, written)), "history": past, "levels": levels}
-        )
+        echo_json({"written": list(map(str, written)), "history": past, "levels": levels})
     elif commits:
         _print_history(commits, levels)
 

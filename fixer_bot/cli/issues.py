@@ -7,7 +7,7 @@ import click
 
 from fixer_bot.cli.forge_options import forge_options
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
-from fixer_bot.report import as_json
+from fixer_bot.cli.stored import find_repository
 
 
 @click.command("issues")
@@ -28,13 +28,12 @@ def command(label: str, everything: bool, limit: int, repo: Path, format: str, *
     from fixer_bot.forge.issues import waiting_issues
     from fixer_bot.forge.site import find_site
     from fixer_bot.repo.remote import origin_url
-    from fixer_bot.repo.repository import Location
 
-    forge = connect(find_site(origin_url(Location.find(repo).root), None, **named))
+    forge = connect(find_site(origin_url(find_repository(repo).root), None, **named))
     found = forge.labelled(label) if everything else waiting_issues(forge, label)
     numbers = [ticket.number for ticket in islice(found, limit)]
     if format == "json":
-        echo_json({"schema": as_json.SCHEMA, "issues": numbers})
+        echo_json({"issues": numbers})
     else:
         for number in numbers:
             click.echo(number)

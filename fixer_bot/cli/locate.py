@@ -15,7 +15,7 @@ from fixer_bot.locate.evidence import Executed
 from fixer_bot.locate.ranking import Location, locate
 from fixer_bot.options import Options
 from fixer_bot.repo.repository import open_repository
-from fixer_bot.report import as_json, terminal
+from fixer_bot.report import terminal
 from fixer_bot.settings import user_settings
 
 
@@ -48,7 +48,7 @@ def command(source: str, run: bool, format: str, **flags: Any) -> int:
         ) as context:
             locations = locate(issue, tree, context.workspace.cache("locate"), _executed(context))
     if format == "json":
-        echo_json({"schema": as_json.SCHEMA, "locations": [asdict(each) for each in locations]})
+        echo_json({"locations": [asdict(each) for each in locations]})
     else:
         _print(locations)
     return 0

@@ -12,7 +12,6 @@ import click
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store, save
 from fixer_bot.errors import BadInput
-from fixer_bot.report.as_json import SCHEMA
 
 if TYPE_CHECKING:
     from fixer_bot.memory.entries import Entry
@@ -47,7 +46,7 @@ def _add(store: Store, entry: Entry, format: str) -> None:
 
     entry = store.write(entries.add, entry)
     if format == "json":
-        echo_json({"schema": SCHEMA, **entry.as_json()})
+        echo_json(entry.as_json())
     else:
         click.echo(f"Saved {entry.id}")
 
@@ -56,7 +55,7 @@ def _echo_entries(found: Sequence[Entry], format: str, otherwise: str) -> None:
     from fixer_bot.report.entries import print_entries
 
     if format == "json":
-        echo_json({"schema": SCHEMA, "results": [entry.as_json() for entry in found]})
+        echo_json({"results": [entry.as_json() for entry in found]})
     else:
         print_entries(found, otherwise)
 
@@ -170,7 +169,7 @@ def context(issue: str | None, files: tuple[str, ...], repo: Path, format: str) 
     store = open_store(repo)
     known = recall_outside_a_run(store, read_issue(issue) if issue else None, _paths(store, files))
     if format == "json":
-        echo_json({"schema": SCHEMA, "context": known.text, "edit_kinds": known.edit_kinds})
+        echo_json({"context": known.text, "edit_kinds": known.edit_kinds})
     else:
         click.echo(known.text or "Nothing is known yet.")
 
@@ -190,7 +189,7 @@ def forget(name: str, repo: Path, format: str) -> None:
 
     open_store(repo).write(entries.forget, name)
     if format == "json":
-        echo_json({"schema": SCHEMA, "forgotten": name})
+        echo_json({"forgotten": name})
     else:
         click.echo(f"Forgot {name}")
 
@@ -212,7 +211,7 @@ def export(target: str, repo: Path, format: str) -> None:
     if target != "-":
         save(Path(target), sharing.as_lines(records))
     if format == "json":
-        echo_json({"schema": SCHEMA, "entries": records})
+        echo_json({"entries": records})
     elif target == "-":
         click.echo(sharing.as_lines(records).encode(), nl=False)
     else:
@@ -241,6 +240,6 @@ def import_(source: str, repo: Path, format: str) -> None:
     incoming = sharing.parse(data, "standard input" if source == "-" else source)
     added = store.write(sharing.merge, incoming)
     if format == "json":
-        echo_json({"schema": SCHEMA, "added": added, "known": len(incoming) - added})
+        echo_json({"added": added, "known": len(incoming) - added})
     else:
         click.echo(f"Imported {added} new, {len(incoming) - added} already known")

@@ -8,7 +8,7 @@ import click
 
 from fixer_bot.cli.forge_options import forge_options
 from fixer_bot.cli.shared import allow_option, echo_json, format_option, repo_option
-from fixer_bot.report import as_json, terminal
+from fixer_bot.report import terminal
 from fixer_bot.report.progress import watching
 
 _SAID = {
@@ -44,7 +44,7 @@ def command(folder: Path, format: str, **flags: Any) -> int:
     with watching(attempts=False) as observer:
         proposal = propose(folder, ProposeOptions(**flags), observer)
     if format == "json":
-        echo_json({"schema": as_json.SCHEMA} | asdict(proposal))
+        echo_json(asdict(proposal))
     else:
         terminal.show(terminal.paint(_SAID[proposal.action].format(**asdict(proposal))))
     return 1 if proposal.action == "nothing" else 0

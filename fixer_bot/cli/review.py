@@ -48,6 +48,10 @@ def _review(options: ReviewOptions, format: str, warn_only: bool) -> int:
         echo_json(as_json.review_json(review))
     else:
         echo_for_ci(review, format)
+        # Without the findings, whose words a runner might take for commands.
+        terminal.show(
+            f"{terminal.marks(review)}\n{terminal.conclusion(review, warn_only=warn_only)}", err=True
+        )
     return review.exit_code
 
 

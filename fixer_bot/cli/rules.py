@@ -43,7 +43,7 @@ def list_rules(repo: Path, format: str) -> None:
     """
     rules, _ = _rules(repo)
     if format == "json":
-        echo_json({"schema": 1, "rules": [_as_json(rule) for rule in rules]})
+        echo_json({"rules": [_as_json(rule) for rule in rules]})
         return
     width = max(len(rule.id) for rule in rules)
     for rule in rules:
@@ -69,7 +69,7 @@ def explain(id: str, repo: Path, format: str) -> None:
         raise BadInput(f"there is no rule {id!r}{_nearest(id, rules)}")
     if format == "json":
         examples = [{"kind": each.kind, **each.table} for each in examples_of(found[0])]
-        echo_json({"schema": 1, **_as_json(found[0]), "examples": examples})
+        echo_json({**_as_json(found[0]), "examples": examples})
     else:
         _show("\n\n".join(filter(None, _explanation(found[0]))))
 
@@ -78,7 +78,7 @@ def explain(id: str, repo: Path, format: str) -> None:
 @click.argument("names", nargs=-1, metavar="[ID|REVIEWER]...")
 @repo_option
 @format_option("text", "json")
-def test(names: tuple[str, ...], repo: Path, format: str) -> None:
+def test(names: tuple[str, ...], repo: Path, format: str) -> int:
     """Run each rule's examples through the real reviewer.
 
     \b
@@ -99,13 +99,13 @@ def test(names: tuple[str, ...], repo: Path, format: str) -> None:
                 failures[example.name] = failure
     if format == "json":
         listed = [{"example": name, "failure": failure} for name, failure in failures.items()]
-        echo_json({"schema": 1, "passed": not failures, "examples": len(examples), "failures": listed})
+        echo_json({"passed": not failures, "examples": len(examples), "failures": listed})
     else:
         for name, failure in failures.items():
             _show(f"{name} {failure}")
         counted = f"{text.plural(len(examples), 'example')} of {text.plural(len(chosen), 'rule')}"
         _show(f"{counted}: {len(examples) - len(failures)} passed, {len(failures)} failed.")
-    click.get_current_context().exit(1 if failures else 0)
+    return 1 if failures else 0
 
 
 def _rules(folder: Path) -> tuple[list[Rule], dict[str, bytes]]:

@@ -1,25 +1,15 @@
 """`fixer-bot runs`."""
 
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store
-from fixer_bot.report.as_json import SCHEMA
+from fixer_bot.results import Outcome
 
-_STATUSES = (
-    "fixed",
-    "held",
-    "rejected",
-    "no_fix",
-    "error",
-    "unfinished",
-    "approved",
-    "refused",
-    "undone",
-    "closed",
-)
+_STATUSES = (*get_args(Outcome), "unfinished", "approved", "refused", "undone", "closed")
 
 
 @click.command("runs")
@@ -46,7 +36,7 @@ def command(limit: int, status: str | None, repo: Path, format: str) -> None:
     shown = history[: limit or None]
     if format == "json":
         listed = [timeline.summary_json(run) for run in shown]
-        echo_json({"schema": SCHEMA, "runs": listed, "more": len(shown) < len(history)})
+        echo_json({"runs": listed, "more": len(shown) < len(history)})
         return
     timeline.print_runs(shown)
     if len(shown) < len(history):

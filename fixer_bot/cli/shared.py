@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from fixer_bot.errors import BadInput
-from fixer_bot.options import names
+from fixer_bot.options import MAX_REVISIONS, names
 from fixer_bot.report import as_json, terminal
 from fixer_bot.results import Review
 from fixer_bot.settings import REVIEWERS, SANDBOX_MODES, suggestion
@@ -67,7 +67,7 @@ def run_options(command: F) -> F:
         click.option("--test", multiple=True, metavar="NODEID", help="A test that fails until it is fixed."),
         click.option("--repro", metavar="CMD", help="A shell command that fails until it is fixed."),
         click.option("--hint", metavar="TEXT", help="What the issue leaves out."),
-        click.option("--max-revisions", type=int, default=3, metavar="0..3", help="Default: 3."),
+        click.option("--max-revisions", type=int, default=MAX_REVISIONS, metavar="0..3", help="Default: 3."),
         click.option(
             "--time-limit",
             type=float,
@@ -89,8 +89,8 @@ def run_options(command: F) -> F:
     return command
 
 
-def echo_json(document: object) -> None:
-    click.echo(json.dumps(document, indent=2))
+def echo_json(document: as_json.Json) -> None:
+    click.echo(json.dumps({"schema": as_json.SCHEMA} | document, indent=2))
 
 
 def echo_for_ci(review: Review, format: str, error: str | None = None) -> None:
@@ -98,7 +98,7 @@ def echo_for_ci(review: Review, format: str, error: str | None = None) -> None:
     if format == "sarif":
         from fixer_bot.report.sarif import sarif
 
-        echo_json(sarif(review, error))
+        click.echo(json.dumps(sarif(review, error), indent=2))
     else:
         from fixer_bot.report.annotations import annotations
 

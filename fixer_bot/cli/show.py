@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from fixer_bot.cli.shared import echo_for_ci, echo_json, format_option, repo_option
-from fixer_bot.cli.stored import open_store, save, warn
+from fixer_bot.cli.stored import open_store, save
 from fixer_bot.errors import BadInput
-from fixer_bot.report.terminal import print_diff
+from fixer_bot.report.terminal import print_diff, warn
 from fixer_bot.results import Review
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""What the commands on runs and memory have alike."""
+"""What the commands that need no scratch tree have alike."""
 
 from __future__ import annotations
 
@@ -6,24 +6,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixer_bot.errors import BadInput
-from fixer_bot.report.terminal import paint, show
+from fixer_bot.report.terminal import warn
 
 if TYPE_CHECKING:
     from fixer_bot.memory.store import Store
+    from fixer_bot.repo.repository import Location
 
 
-def open_store(repo: Path) -> Store:
-    from fixer_bot.memory.store import Store
+def find_repository(repo: Path) -> Location:
+    """For a command that opens no trees, and must still roll back a write that was cut short."""
     from fixer_bot.repo.repository import Location
     from fixer_bot.repo.writer import recover
 
     location = Location.find(repo)
     recover(location)
-    return Store(location, warn)
+    return location
 
 
-def warn(message: str) -> None:
-    show(f"{paint('warning:', 'yellow', bold=True)} {paint(message)}", err=True)
+def open_store(repo: Path) -> Store:
+    from fixer_bot.memory.store import Store
+
+    return Store(find_repository(repo), warn)
 
 
 def save(file: Path, document: str) -> None:

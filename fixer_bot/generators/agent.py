@@ -19,7 +19,7 @@ class Agent:
     name: str = "agent"
 
     def generate(self, context: Context) -> Declined | None:
-        start = context.best.change.candidate if context.best else context.base
+        start = context.starting_point
         context.workspace.make_repository(DRAFT, start)
         prompt = context.repo.private / "prompt.md"
         prompt.write_text(briefing(context), encoding="utf-8", errors="replace")

@@ -32,7 +32,7 @@ class Chain:
                 return draft
             self._waiting.pop(0)
             context.emit(Notice(f"{generator.name} has no fix, so {self._waiting[0].name} takes over."))
-            context.start_from(context.best.change.candidate if context.best else context.base)
+            context.start_from(context.starting_point)
 
 
 def _turn(generator: Generator, context: Context, *, last: bool) -> Context:

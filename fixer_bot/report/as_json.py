@@ -1,9 +1,14 @@
 """The JSON that programs read. Keys are only ever added within one schema number."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fixer_bot.results import Attempt, Finding, FixResult, Review
+
+if TYPE_CHECKING:
+    from fixer_bot.memory.runs import StoredAttempt
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -25,7 +30,7 @@ def review_json(review: Review) -> Json:
     } | ({"error": review.error} if review.error else {})
 
 
-def _attempt_json(attempt: Attempt) -> Json:
+def attempt_json(attempt: Attempt | StoredAttempt) -> Json:
     review = review_json(attempt.review)
     return {
         "generator": attempt.generator,
@@ -47,7 +52,7 @@ def fix_json(result: FixResult) -> Json:
         "written": result.written,
         "patch": result.patch,
         "evidence": result.evidence,
-        "attempts": [_attempt_json(attempt) for attempt in result.attempts],
+        "attempts": [attempt_json(attempt) for attempt in result.attempts],
         "alternatives": list(result.alternatives),
         "cost": asdict(result.cost),
     } | ({"error": result.reason} if result.outcome == "error" else {})

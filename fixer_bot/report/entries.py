@@ -16,12 +16,9 @@ def print_entries(found: Sequence[Entry], otherwise: str) -> None:
         labels = [local_time(entry.created), entry.category, *(f"#{tag}" for tag in entry.tags)]
         labels += [f"run {entry.run}"] if entry.run and entry.kind != "run" else []
         labels += ["[untrusted]"] if entry.untrusted else []
-        show(
-            "\n" * bool(number)
-            + paint(name, "cyan", bold=True)
-            + "  "
-            + paint("  ".join(filter(None, labels)), dim=True)
-        )
+        if number:
+            show()
+        show(f"{paint(name, 'cyan', bold=True)}  {paint('  '.join(filter(None, labels)), dim=True)}")
         show(paint(textwrap.indent("\n".join(_lines(entry)), "  ")))
 
 

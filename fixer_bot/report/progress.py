@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,22 +14,29 @@ from fixer_bot.text import printable
 if TYPE_CHECKING:
     from rich.status import Status
 
+_QUIET_SECONDS = 30
+
 
 @contextmanager
 def watching(*, attempts: bool, steps: bool = True) -> Iterator[events.Observer]:
     """An observer that shows notices, and if asked each attempt as it is judged and each step."""
     spinner = _spinner() if steps and sys.stderr.isatty() else None
+    logged: dict[str, float] = {}  # when each step was last shown
 
-    logged: set[str] = set()
+    def log(message: str) -> None:
+        """A counter that ticks is one line, and then only a sign of life."""
+        step, now = re.sub(r"\d", "", message), time.monotonic()
+        if step not in logged or now - logged[step] > _QUIET_SECONDS:
+            logged[step] = now
+            say(paint(f"{message}...", dim=True))
 
     def observe(event: events.Event) -> None:
         match event:
             case events.Progress(message) if spinner:
                 spinner.update(printable(message).replace("[", r"\["))
                 spinner.start()
-            case events.Progress(message) if steps and (step := re.sub(r"\d", "", message)) not in logged:
-                logged.add(step)  # a counter that ticks is one line in a log
-                say(paint(f"{message}...", dim=True))
+            case events.Progress(message) if steps:
+                log(message)
             case events.Started(_, title, _):
                 say(paint(title, bold=True))
             case events.AttemptStarted():
@@ -39,7 +47,7 @@ def watching(*, attempts: bool, steps: bool = True) -> Iterator[events.Observer]
                 say(paint(f"{failure}: {repair}", "yellow"))
             case events.AttemptReviewed(attempt) if attempts:
                 pause()
-                print_attempt(attempt)
+                print_attempt(attempt, details=attempt.review.passed)
 
     def pause() -> None:
         if spinner:

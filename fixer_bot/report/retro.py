@@ -7,7 +7,8 @@ from dataclasses import asdict
 from fixer_bot.memory.retro import Retro
 from fixer_bot.memory.summaries import clip
 from fixer_bot.report.as_json import SCHEMA, Json
-from fixer_bot.report.timeline import duration, local_time, price
+from fixer_bot.report.terminal import duration, price
+from fixer_bot.report.timeline import local_time
 from fixer_bot.text import plural
 
 Table = Sequence[Sequence[str]]  # the first row is the header, and the first column is a name

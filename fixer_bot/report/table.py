@@ -9,6 +9,7 @@ from rich.text import Text
 
 from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import FixerBotError
+from fixer_bot.report.terminal import duration, some_files
 from fixer_bot.results import FixResult
 from fixer_bot.text import plural, printable
 
@@ -39,8 +40,8 @@ def _cells(end: FixResult | FixerBotError) -> tuple[str, ...]:
         return "error", "none", "0", "", "", " ".join(str(end).split())
     best = end.best
     if best and end.exit_code == 0:
-        detail = ", ".join(best.paths) if len(best.paths) <= 3 else plural(len(best.paths), "file")
+        detail = some_files(best.paths)
     else:
-        rules = dict.fromkeys(finding.rule for finding in best.review.blocking) if best else {}
+        rules = best.review.blocked_by if best else ()
         detail = end.reason.partition("\n")[0] + (f" ({', '.join(rules)})" if rules else "")
-    return end.outcome, end.evidence, str(len(end.attempts)), f"{end.cost.seconds:.1f} s", end.run, detail
+    return end.outcome, end.evidence, str(len(end.attempts)), duration(end.cost.seconds), end.run, detail

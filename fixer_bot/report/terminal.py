@@ -1,13 +1,20 @@
 """Results for a person at a terminal. Colour is dropped in a pipe and under NO_COLOR."""
 
+from __future__ import annotations
+
 import os
 import textwrap
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from fixer_bot.results import Attempt, Finding, FixResult, Review
+from fixer_bot.results import Attempt, Cost, Finding, FixResult, Review
 from fixer_bot.text import plural, printable
+
+if TYPE_CHECKING:
+    from fixer_bot.memory.runs import StoredAttempt
 
 _SEVERITY = {"error": "red", "warning": "yellow", "note": "cyan"}
 _STATUS = {"passed": ("✓", "green"), "failed": ("✗", "red"), "skipped": ("-", None), "error": ("!", "red")}
@@ -29,11 +36,31 @@ def show(line: str = "", *, err: bool = False) -> None:
     click.echo(line, err=err, color=colour)
 
 
+def warn(message: str) -> None:
+    show(f"{paint('warning:', 'yellow', bold=True)} {paint(message)}", err=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 100 else f"{round(seconds) // 60} min {round(seconds) % 60} s"
+
+
+def price(usd: float | None) -> str:
+    return "price unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}"
+
+
+def spending(cost: Cost) -> str:
+    return duration(cost.seconds) + (f", {cost.tokens:,} tokens, {price(cost.usd)}" if cost.tokens else "")
+
+
+def some_files(paths: Sequence[str]) -> str:
+    return ", ".join(paths) if len(paths) <= 3 else plural(len(paths), "file")
+
+
 def _indented(text: str, depth: int) -> str:
     return textwrap.indent(text, " " * depth)
 
 
-def print_finding(finding: Finding) -> None:
+def _print_finding(finding: Finding) -> None:
     place = paint(finding.place, bold=True) + " " if finding.place else ""
     show(f"  {place}{paint(finding.severity, _SEVERITY[finding.severity])} {paint(finding.rule, bold=True)}")
     show(_indented(printable(finding.message), 4))
@@ -41,20 +68,28 @@ def print_finding(finding: Finding) -> None:
         show(paint(_indented(finding.hint, 4), dim=True))
 
 
-def print_verdicts(review: Review, *, details: bool) -> None:
-    marks = []
+def marks(review: Review) -> str:
+    """Each reviewer's status, on one line."""
+    shown = []
     for verdict in review.verdicts:
         mark, colour = _STATUS[verdict.status]
-        marks.append(paint(f"{mark} {verdict.name}", colour, dim=colour is None))
-    show("  " + "  ".join(marks))
+        shown.append(paint(f"{mark} {verdict.name}", colour, dim=colour is None))
+    return "  " + "  ".join(shown)
+
+
+def _print_verdicts(review: Review, *, details: bool) -> None:
+    show(marks(review))
     for verdict in review.verdicts:
         if verdict.detail and (verdict.ran == "error" or details):
             skipped = " skipped" * (verdict.ran == "skipped")
             show(
                 paint(_indented(f"{verdict.name}{skipped}: {verdict.detail}", 2), dim=verdict.ran != "error")
             )
-    for finding in sorted(review.findings, key=lambda each: not each.blocks):
-        print_finding(finding)
+    advised: set[str] = set()  # one cause often has many findings, and the same advice for each
+    for finding in sorted(dict.fromkeys(review.findings), key=lambda each: not each.blocks):
+        advice = finding.hint.split("\n")
+        _print_finding(replace(finding, hint="\n".join(line for line in advice if line not in advised)))
+        advised.update(advice)
 
 
 def print_diff(patch: str) -> None:
@@ -69,67 +104,58 @@ def print_diff(patch: str) -> None:
 
 
 def print_review(review: Review, *, details: bool, warn_only: bool) -> None:
-    print_verdicts(review, details=details)
+    _print_verdicts(review, details=details)
+    show(conclusion(review, warn_only=warn_only))
+
+
+def conclusion(review: Review, *, warn_only: bool) -> str:
     warnings = sum(finding.severity == "warning" for finding in review.findings)
     also = f", {plural(warnings, 'warning')}" if warnings else ""
-    if review.passed:
-        show(paint(f"Passed{also}.", "green", bold=True))
-    elif review.blocking:
-        verb = "Would be blocked" if warn_only else "Blocked"
-        show(paint(f"{verb}: {plural(len(review.blocking), 'error')}{also}.", "red", bold=True))
-    else:
-        show(paint("Not passed: a check could not run.", "red", bold=True))
+    blocked = "Would be blocked" if warn_only else "Blocked"
+    said = {
+        "passed": f"Passed{also}.",
+        "rejected": f"{blocked}: {plural(len(review.blocking), 'error')}{also}.",
+        "unchecked": "Not passed: a check could not run.",
+    }
+    return paint(said[review.judgement], "green" if review.passed else "red", bold=True)
 
 
-def print_attempt(attempt: Attempt) -> None:
+def print_attempt(attempt: Attempt | StoredAttempt, *, details: bool) -> None:
     review = attempt.review
-    word, colour = (
-        ("passed", "green") if review.passed else ("rejected" if review.blocking else "unchecked", "red")
-    )
     title = f"{paint(f'Attempt {attempt.number}', bold=True)} by {printable(attempt.generator)}"
-    show(f"\n{title}: {paint(word, colour, bold=True)}, score {attempt.score:.2f}")
+    judgement = paint(review.judgement, "green" if review.passed else "red", bold=True)
+    show(f"\n{title}: {judgement}, score {attempt.score:.2f}")
     if attempt.summary:
         show(_indented(printable(attempt.summary), 2))
-    print_verdicts(review, details=review.passed)
+    _print_verdicts(review, details=details)
 
 
 def print_ending(result: FixResult) -> None:
     """What follows the attempts: the patch, and a last line on what was written and why."""
-    best = result.best
-    if best:
+    if best := result.best:
         show()
         if not best.review.passed:
-            rules = ", ".join(dict.fromkeys(finding.rule for finding in best.review.blocking))
-            show(
-                paint(
-                    f"The best was attempt {best.number}" + (f", blocked by {rules}:" if rules else ":"),
-                    bold=True,
-                )
-            )
+            why = f", blocked by {', '.join(best.review.blocked_by)}" if best.review.blocking else ""
+            show(paint(f"The best was attempt {best.number}{why}:", bold=True))
         print_diff(best.patch)
     if result.reason:
         show("\n" + printable(result.reason[0].upper() + result.reason[1:]))
     for number, patch in enumerate(result.alternatives, 1):
         show(paint(f"\nAlternative {number}, not reviewed:", bold=True))
         print_diff(patch)
-    show(paint(f"\n{_spent(result)}", dim=True))
-    show(paint(last_line(result), "green" if result.exit_code == 0 else "red", bold=True))
+    show(
+        paint(
+            f"\nRun {result.run}: {plural(len(result.attempts), 'attempt')}, {spending(result.cost)}",
+            dim=True,
+        )
+    )
+    show(paint(_last_line(result), "green" if result.exit_code == 0 else "red", bold=True))
 
 
-def _spent(result: FixResult) -> str:
-    cost = result.cost
-    price = "price unknown" if cost.usd is None else f"${cost.usd:.4f}"
-    model = f", {cost.tokens:,} tokens, {price}" if cost.tokens else ""
-    return f"Run {result.run}: {plural(len(result.attempts), 'attempt')}, {cost.seconds:.1f} s{model}"
-
-
-def last_line(result: FixResult) -> str:
+def _last_line(result: FixResult) -> str:
     evidence = f"Evidence: {_EVIDENCE[result.evidence]} ({result.evidence})."
     if result.written and result.best:
-        paths = result.best.paths
-        return (
-            f"Fixed: wrote {', '.join(paths) if len(paths) <= 3 else plural(len(paths), 'file')}. {evidence}"
-        )
+        return f"Fixed: wrote {some_files(result.best.paths)}. {evidence}"
     return {
         "fixed": f"Passed, and nothing was written, as asked. {evidence}",
         "held": f"Held, nothing written: `fixer-bot approve {result.run}` writes it. {evidence}",

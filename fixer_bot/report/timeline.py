@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 
-from fixer_bot.memory.runs import Action, Run, StoredAttempt
+from fixer_bot.memory.runs import Action, Run
 from fixer_bot.memory.summaries import EVIDENCE, clip
 from fixer_bot.memory.trace import Span, spans
-from fixer_bot.report.as_json import SCHEMA, Json, review_json
-from fixer_bot.report.terminal import paint, print_diff, print_verdicts, show
+from fixer_bot.report.as_json import SCHEMA, Json, attempt_json
+from fixer_bot.report.terminal import duration, paint, print_attempt, print_diff, show, spending
 from fixer_bot.text import plural
 
 _BAR = 40
@@ -32,18 +32,6 @@ def local_time(stamp: str) -> str:
     return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}"
 
 
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 100 else f"{round(seconds) // 60} min {round(seconds) % 60} s"
-
-
-def price(usd: float | None) -> str:
-    return "price unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}"
-
-
-def judgement(attempt: StoredAttempt) -> str:
-    return "passed" if attempt.review.passed else "rejected" if attempt.blocked_by else "unchecked"
-
-
 def deed(action: Action) -> str:
     return _DEEDS[action.action] + (f": {action.reason}" if action.reason else "")
 
@@ -56,7 +44,7 @@ def next_step(run: Run) -> str:
         return ""
     if any(finding.reviewer in ("secrets", "memory") for finding in run.best.review.findings):
         return ""
-    return " --allow ".join([f"fixer-bot approve {run.id}", *run.best.blocked_by])
+    return " --allow ".join([f"fixer-bot approve {run.id}", *run.best.review.blocked_by])
 
 
 def summary_json(run: Run) -> Json:
@@ -86,19 +74,13 @@ def run_json(run: Run) -> Json:
         "commit": run.head,
         "reason": run.reason,
         "patch": run.best.patch if run.best else None,
-        "attempts": [_attempt_json(attempt) for attempt in run.attempts],
+        "attempts": [attempt_json(attempt) for attempt in run.attempts],
         "actions": [{"at": each.at, "action": each.action, "reason": each.reason} for each in run.actions],
         "spans": [
             asdict(span) | {"start": round(span.start, 3), "end": round(span.end, 3)}
             for span in spans(run.steps)
         ],
     }
-
-
-def _attempt_json(attempt: StoredAttempt) -> Json:
-    review = review_json(attempt.review)
-    own = {key: getattr(attempt, key) for key in ("generator", "summary", "patch", "score")}
-    return own | {key: review[key] for key in ("findings", "reviewers")}
 
 
 def _painted(word: str, width: int = 0) -> str:
@@ -120,17 +102,12 @@ def print_runs(history: Sequence[Run]) -> None:
 def print_run(run: Run) -> None:
     show(paint(run.title, bold=True))
     where = f" on {run.branch}" if run.branch else ""
-    spent = f", {run.cost.tokens:,} tokens, {price(run.cost.usd)}" if run.cost.tokens else ""
     facts = f"{local_time(run.started)}{where}, {plural(len(run.attempts), 'attempt')}"
     show(f"Run {run.id}: {_painted(run.status)}")
-    show(paint(f"{facts}, {duration(run.cost.seconds)}{spent}\n", dim=True))
+    show(paint(f"{facts}, {spending(run.cost)}\n", dim=True))
     _print_timeline(run)
     for attempt in run.attempts:
-        title = paint(f"\nAttempt {attempt.number}", bold=True) + paint(f" by {attempt.generator}")
-        show(f"{title}: {_painted(judgement(attempt))}, score {attempt.score:.2f}")
-        if attempt.summary:
-            show(paint(f"  {attempt.summary}"))
-        print_verdicts(attempt.review, details=attempt is run.best)
+        print_attempt(attempt, details=attempt is run.best)
     if run.best:
         show(paint(f"\nThe patch of attempt {run.best.number}:", bold=True))
         print_diff(run.best.patch)

@@ -99,7 +99,7 @@ def _hidden(path: str, reviewer: str, context: Context, generated: Callable[[str
 def _side_by_side(
     ask: Callable[[Reviewer], Verdict], reviewers: list[Reviewer], budget: Budget
 ) -> list[Verdict]:
-    """In daemon threads: a pool's are joined at exit, so one that hung would outlast Ctrl-C and the time limit."""
+    """In daemon threads: a pool's are joined at exit, so a hung one would outlast Ctrl-C."""
     family = processes.children.get(processes.Children())
     answers: list[Future[Verdict]] = [Future() for _ in reviewers]
     asked = list(zip(reviewers, answers, strict=True))
@@ -149,7 +149,7 @@ def waives(allow: Collection[str], rule: str) -> bool:
 
 def _idle_waivers(allow: Collection[str], review: Review) -> Iterator[str]:
     """No list holds every code of mypy's and ruff's, so a mistyped one shows only by matching nothing."""
-    blocking = dict.fromkeys(finding.rule for finding in review.blocking)
+    blocking = review.blocked_by
     for name in dict.fromkeys(allow):
         if not any(waives([name], finding.rule) for finding in review.findings):
             yield f"The waiver {name!r} matches no finding" + (

@@ -1,6 +1,10 @@
 import subprocess
+import sys
 
 import pytest
+
+from fixer_bot.repo.hooks import install_hook, is_hooked
+from fixer_bot.repo.repository import Location
 
 BROKEN = "def f():\n    return missing\n"
 NO_TYPES = {".fixer-bot.toml": 'levels = { types = "off" }'}
@@ -47,6 +51,24 @@ def test_an_existing_hook_still_runs_and_still_decides(project, script):
     assert project.read("ran") == "\n"
 
 
+def test_the_hook_outlasts_the_pre_commit_frameworks_install(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+    install = [sys.executable, "-m", "pre_commit", "install"]
+    location = Location.find(project.commit({".pre-commit-config.yaml": "repos: []"} | NO_TYPES).root)
+    subprocess.run(install, cwd=project.root, check=True)
+    install_hook(location)
+    subprocess.run(install, cwd=project.root, check=True)
+    project.write({"a.py": BROKEN}).git("add", "a.py")
+    assert is_hooked(location) and not commits(project.root)
+
+
+def test_a_committed_hook_gets_no_path_of_this_machine(project):
+    project.write({"hooks/pre-commit": "#!/bin/sh\n"}).root.joinpath("hooks/pre-commit").chmod(0o755)
+    project.commit({}).git("config", "core.hooksPath", "hooks")
+    hook = install_hook(Location.find(project.root))
+    assert hook.read_text().startswith("#!/bin/sh\nfixer-bot review --staged")
+
+
 def test_a_hooks_folder_that_other_repositories_share_is_left_alone(project, tmp_path):
     project.git("config", "--global", "core.hooksPath", str(tmp_path / "shared"))
     assert project.run("init").returncode == 2
@@ -54,10 +76,8 @@ def test_a_hooks_folder_that_other_repositories_share_is_left_alone(project, tmp
 
 
 def test_init_says_what_past_commits_would_have_hit_and_its_levels_quiet_them(project):
-    project.commit({"pyproject.toml": '[tool.fixer-bot.levels]\ntypes = "off"\n'}).commit(
-        {"a.py": BROKEN}, "Add f"
-    )
-    shown = project.run("init").stdout
+    project.commit({}).commit({"pyproject.toml": '[tool.fixer-bot.levels]\ntypes = "off"\n'})
+    shown = project.commit({"a.py": BROKEN}, "Add f").run("init", "--history", "2").stdout
     assert "stopped 1 of the last 2 commits" in shown and "Add f" in shown
     project.write({"pyproject.toml": shown[shown.index("[tool.") :] + 'types = "off"\n'})
-    assert "stopped 0 of the last 2 commits" in project.run("init").stdout
+    assert "stopped 0 of the last 2 commits" in project.run("init", "--history", "2").stdout

@@ -1,8 +1,11 @@
+import threading
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
 from fixer_bot import Finding, Verdict
+from fixer_bot.budget import Budget
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.panel import review_change
 
@@ -32,6 +35,15 @@ def reviewed(project, reviewers, files, allow=(), **fields):
         context.base, context.base.edited({path: data.encode() for path, data in files.items()})
     )
     return review_change(change, context, reviewers, allow)
+
+
+def test_a_reviewer_that_hangs_is_left_behind_at_the_time_limit(project, monkeypatch):
+    release = threading.Event()
+    hanging = SimpleNamespace(name="own", review=lambda change, context: release.wait())
+    monkeypatch.setattr("fixer_bot.reviewers.panel._GRACE", 0)
+    review = reviewed(project, [hanging], {"a.py": ""}, budget=Budget(time_limit=0))
+    release.set()
+    assert (review.exit_code, review.verdicts[0].over_budget) == (3, True)
 
 
 def test_a_crash_is_no_pass_but_a_blocking_finding_outranks_it(project):

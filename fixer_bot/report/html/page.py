@@ -8,7 +8,8 @@ from fixer_bot.memory.runs import Run, StoredAttempt
 from fixer_bot.memory.trace import Span, spans
 from fixer_bot.report.html.diff import annotated
 from fixer_bot.report.html.markup import Content, Html, prose, tag
-from fixer_bot.report.timeline import deed, duration, ending, judgement, next_step, price, remarks
+from fixer_bot.report.terminal import duration, price
+from fixer_bot.report.timeline import deed, ending, next_step, remarks
 from fixer_bot.results import Verdict
 
 _HEAD = Html(
@@ -79,11 +80,11 @@ def _scores(run: Run) -> Content:
         return None
     bars = [
         tag(
-            f"a.column.{_tone(judgement(each))}",
+            f"a.column.{_tone(each.review.judgement)}",
             tag("span.bar", tag("b", f"{each.score:.2f}"), style=f"height:{each.score:.1%}"),
             tag("span.label", str(each.number)),
             href=f"#attempt-{each.number}",
-            title=f"Attempt {each.number}: {judgement(each)}",
+            title=f"Attempt {each.number}: {each.review.judgement}",
         )
         for each in run.attempts
     ]
@@ -140,11 +141,11 @@ def _attempt(attempt: StoredAttempt, run: Run) -> Html:
         **({"open": ""} if attempt.review.error else {}),
     )
     return tag(
-        "article.card.attempt" + f".best.{_tone(judgement(attempt))}" * best,
+        "article.card.attempt" + f".best.{_tone(attempt.review.judgement)}" * best,
         tag(
             "h3",
             f"Attempt {attempt.number} ",
-            _badge(judgement(attempt)),
+            _badge(attempt.review.judgement),
             tag("small", f"{'best · ' * best}{attempt.generator} · {attempt.score:.2f}"),
         ),
         tag("p.summary", prose(attempt.summary)) if attempt.summary else None,
