@@ -10,7 +10,6 @@ from fixer_bot.memory.kept import Kept
 from fixer_bot.memory.runs import Deed, Run, StoredAttempt
 from fixer_bot.memory.store import Db, Store
 from fixer_bot.options import FixOptions
-from fixer_bot.repo import writer
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.merging import Conflict, merged
@@ -65,7 +64,8 @@ def approve(
                 raise CannotFinish("the files changed during the review, so nothing was written; run again")
             change = Change.between(base, base.patched(reviewed.patch))
         waived = f"waived {', '.join(allow)}" if allow else ""
-        return Approval(store.write(_record, store, run, "approved", waived, change), recheck)
+        with repo.writing(change):
+            return Approval(store.write(_record, store, run, "approved", waived, change), recheck)
 
 
 def reject(store: Store, name: str, reason: str) -> Run:
@@ -73,7 +73,7 @@ def reject(store: Store, name: str, reason: str) -> Run:
     if not reason.strip():
         raise BadInput("--reason is empty; say what is wrong with the patch, for the next attempt")
     run, _ = _run_with_patch(store, name)
-    return store.write(_record, store, run, "rejected", reason, None)
+    return store.write(_record, store, run, "rejected", reason)
 
 
 def undo(store: Store, name: str, reason: str = "") -> Run:
@@ -103,7 +103,8 @@ def undo(store: Store, name: str, reason: str = "") -> Run:
             )
         earlier = next((each.reason for each in reversed(run.actions) if each.action == "rejected"), "")
         reason = reason.strip() or earlier or "a person undid it"
-        return store.write(_record, store, run, "undone", reason, change)
+        with repo.writing(change):
+            return store.write(_record, store, run, "undone", reason)
 
 
 def _run_with_patch(store: Store, name: str) -> tuple[Run, StoredAttempt]:
@@ -185,21 +186,18 @@ def _review_again(
     return result
 
 
-def _record(db: Db, store: Store, run: Run, deed: Deed, reason: str, change: Change | None) -> Run:
-    """The files are written last, inside the transaction: if that fails, nothing is recorded either."""
+def _record(db: Db, store: Store, run: Run, deed: Deed, reason: str, approved: Change | None = None) -> Run:
     if runs.find(db, run.id).actions != run.actions:
         raise CannotFinish(f"another command just acted on run {run.id}; see `fixer-bot show {run.id}`")
     if len(reason) > entries.TEXT_LIMIT:
         raise BadInput(f"--reason is over the limit of {entries.TEXT_LIMIT:,} characters; shorten it")
     reason = entries.clean(reason)
     runs.act(db, run.id, deed, store.location, reason)
-    if deed == "approved" and change:
-        kept.save(db, run.id, Kept.of(change))
+    if approved:
+        kept.save(db, run.id, Kept.of(approved))
     else:
         # The two differ where approval merged the patch with later edits.
         for fingerprint in {each.fingerprint for each in (run.best, kept.load(db, run.id)) if each}:
             entries.add(db, summaries.refusal(fingerprint, reason, "person", run))
     summaries.summarise(db, run.id)
-    if change:
-        writer.write(store.location, change)
     return runs.load(db, run.id)

@@ -13,7 +13,8 @@ class Budget:
     time_limit: float | None = None
     max_cost: float | None = None
     max_tokens: int | None = None
-    usd: float | None = 0.0
+    usd: float = 0.0  # of the calls whose price is known
+    unpriced: bool = False
     tokens: int = 0
     started: float = field(default_factory=time.monotonic)
 
@@ -31,8 +32,11 @@ class Budget:
     def charge(self, tokens: int, usd: float | None) -> None:
         """Count a call. One unknown price makes the total unknown."""
         self.tokens += tokens
-        self.usd = None if usd is None or self.usd is None else self.usd + usd
+        self.usd += usd or 0
+        self.unpriced |= usd is None
 
     @property
     def cost(self) -> Cost:
-        return Cost(self.usd, self.tokens, round(time.monotonic() - self.started, 2))
+        return Cost(
+            None if self.unpriced else self.usd, self.tokens, round(time.monotonic() - self.started, 2)
+        )

@@ -44,6 +44,13 @@ class Exit:
     stderr: str
 
     @property
+    def signal(self) -> int | None:
+        """The signal that ended it. A shell or a sandbox in between reports one as 128 more."""
+        if self.code is None or not (self.code < 0 or 128 < self.code < 160):
+            return None
+        return abs(self.code) % 128
+
+    @property
     def tail(self) -> str:
         """The last lines printed, for an error message."""
         return "\n".join((self.stdout + self.stderr).strip().split("\n")[-15:])[-2000:]
@@ -63,6 +70,30 @@ class Children:
 
 
 children: ContextVar[Children] = ContextVar("children")
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Drop the signals that would raise KeyboardInterrupt. Only the main thread gets those."""
+    stopping = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    is_main = threading.current_thread() is threading.main_thread()
+    dropped = [each for each in stopping if is_main and signal.getsignal(each) is signal.default_int_handler]
+    for number in dropped:
+        signal.signal(number, lambda *args: None)  # children would inherit SIG_IGN
+    try:
+        yield
+    finally:
+        for number in dropped:
+            signal.signal(number, signal.default_int_handler)
+
+
+def require_room(folder: Path | str) -> None:
+    """What a process wrote to a full disk was cut short, and says nothing of the code under review."""
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"room")
+    except OSError as error:
+        raise CannotFinish(f"can't write in {folder}: {error.strerror}; mend that and run again") from error
 
 
 def hook_variables() -> list[str]:
@@ -131,6 +162,7 @@ def run(
             waiter.start()
             waiter.join(None if math.isinf(timeout) else timeout)
             code = process.returncode
+        require_room(tempfile.gettempdir())
         return Exit(code, _printed(out), _printed(err))
 
 

@@ -1,5 +1,6 @@
 """Git's plumbing through GitPython, shielded from the caller's hooks, variables and configuration."""
 
+import re
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,13 +13,19 @@ from fixer_bot.processes import hook_variables
 _NEUTRAL = (
     "core.hooksPath=/dev/null",
     "core.splitIndex=false",
-    "core.fsmonitor=false",
+    "core.fsmonitor=",  # before git 2.36, `false` would name a program
     "core.safecrlf=false",
     "core.quotePath=false",
     "index.sparse=false",
     "diff.suppressBlankEmpty=false",
     "gc.auto=0",
+    "submodule.recurse=false",
+    "apply.ignoreWhitespace=no",
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+    "push.gpgSign=false",
 )
+_OLDEST = (2, 33)
 
 
 class GitFailed(CannotFinish):
@@ -57,6 +64,12 @@ class Git:
         if process.returncode not in ok:
             raise GitFailed(args[0], process.returncode, err.decode(errors="replace").strip())
         return bytes(out)
+
+    def require_recent(self) -> None:
+        """An older git's refusal of an option would read as an answer, such as "there is no commit"."""
+        found = re.search(r"(\d+)\.(\d+)", self.text("version"))
+        if found and (int(found[1]), int(found[2])) < _OLDEST:
+            raise CannotFinish(f"git {found[0]} is too old; install {_OLDEST[0]}.{_OLDEST[1]} or later")
 
     def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
         return self(*args, stdin=stdin, ok=ok).decode("utf-8", "surrogateescape").removesuffix("\n")

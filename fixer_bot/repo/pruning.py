@@ -15,7 +15,7 @@ _MEASURE_EVERY = 600  # seconds; a slot in steady use hardly grows, and walking 
 
 def prune(megabytes: float) -> None:
     """A slot that a run has locked is never touched, and no failure here matters to the caller."""
-    with suppress(OSError):
+    with suppress(OSError, KeyboardInterrupt):  # the run is over, and its result is still to be told
         room = megabytes * 2**20
         slots = [slot for slot in cache_folder().glob("*/slot-*") if not slot.suffix]
         for slot in sorted(slots, key=_last_used, reverse=True):
@@ -24,9 +24,16 @@ def prune(megabytes: float) -> None:
                 # Under a free lock, the mark of use is that of a killed run, whose draft nobody checked.
                 if room < 0 or (slot / "in-use").exists():
                     _empty(slot)
-        for left in cache_folder().glob("*/private/run-*"):
-            with suppress(OSError), _try_lock(left.with_name("sweep.lock")), _try_lock(left / "lock"):
-                remove(left)
+        for parent in cache_folder().glob("*/private"):
+            with suppress(OSError), _try_lock(parent / "sweep.lock"):
+                sweep(parent)
+
+
+def sweep(parent: Path) -> None:
+    """Remove the private folders that killed runs left. The caller holds `sweep.lock` there."""
+    for left in parent.glob("run-*"):
+        with suppress(OSError), _try_lock(left / "lock"):
+            remove(left)
 
 
 def _try_lock(file: Path) -> FileLock:

@@ -23,7 +23,7 @@ def without_login(text: str) -> str:
 
 def origin_url(root: Path, *, push: bool = False) -> str:
     """Empty where there is no such remote."""
-    return Git(root).text("remote", "get-url", *["--push"] * push, "origin", ok=(0, 2))
+    return Git(root).text("remote", "get-url", *(["--push"] if push else []), "origin", ok=(0, 2))
 
 
 @dataclass(frozen=True)

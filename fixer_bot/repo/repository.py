@@ -1,4 +1,4 @@
-"""The user's repository, read and never changed: its commits, index and working files as trees."""
+"""The user's repository: its commits, index and working files as trees. Only `writing` changes anything."""
 
 from __future__ import annotations
 
@@ -7,18 +7,21 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from fixer_bot import paths
-from fixer_bot.errors import BadInput
+from fixer_bot import paths, processes
+from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.places import cache_folder
+from fixer_bot.repo import writer
+from fixer_bot.repo.change import Change
 from fixer_bot.repo.git import Git, GitFailed, to_bytes
+from fixer_bot.repo.pruning import sweep
 from fixer_bot.repo.tree import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Entry, Objects, Tree
 
 _UNFINISHED = {
@@ -43,6 +46,7 @@ class Location:
         folder = Path(folder).resolve()
         if not folder.is_dir():
             raise BadInput(f"{folder} is not a folder; point --repo at a git repository")
+        Git(folder).require_recent()
         try:
             found = Git(folder).text("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
         except GitFailed as error:
@@ -62,12 +66,18 @@ class Location:
 @contextmanager
 def open_repository(folder: Path | str = ".") -> Iterator[Repository]:
     """The repository around `folder`. Trees made through it last until the block ends."""
-    from fixer_bot.repo.writer import recover
-
     location = Location.find(folder)
-    recover(location)
-    with _private_folder(location.cache / "private") as private:
-        yield Repository(location, private)
+    writer.recover(location)
+    # The first stack is left last, so that it covers the removal of the private folder too.
+    with ExitStack() as until_closed, ExitStack() as stack:
+        try:
+            private = stack.enter_context(_private_folder(location.cache / "private"))
+            repo = Repository(location, private, until_closed)
+        except OSError as error:
+            raise CannotFinish(
+                f"can't use the cache folder: {error}\nMend that, or name another with XDG_CACHE_HOME."
+            ) from error
+        yield repo
 
 
 @contextmanager
@@ -75,12 +85,7 @@ def _private_folder(parent: Path) -> Iterator[Path]:
     """A folder for this run alone. What a killed run left is removed first: it may hold a secret."""
     parent.mkdir(parents=True, exist_ok=True)
     with FileLock(parent / "sweep.lock"):
-        for left in parent.glob("run-*"):
-            try:
-                with FileLock(left / "lock", timeout=0):
-                    shutil.rmtree(left, ignore_errors=True)
-            except (Timeout, FileNotFoundError):
-                continue
+        sweep(parent)
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=parent))
         lock = FileLock(folder / "lock", thread_local=False)
         lock.acquire()
@@ -92,21 +97,32 @@ def _private_folder(parent: Path) -> Iterator[Path]:
 
 
 class Repository:
-    def __init__(self, location: Location, private: Path) -> None:
+    def __init__(self, location: Location, private: Path, until_closed: ExitStack) -> None:
+        self._until_closed = until_closed
         self.location = location
         self.root = location.root
         self.private = private
         self.objects = Objects(Git(self.root), location.common_dir / "objects", private)
         self.git = self.objects.git
 
-    def commit(self, ref: str) -> str | None:
-        """The id of the commit that `ref` names, if any."""
-        command = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    def writing(self, change: Change) -> AbstractContextManager[None]:
+        """Write a change, which stays unless the block fails.
+
+        Ctrl-C then comes too late: it would report as unfinished a run whose change is in the working files.
+        """
+        self._until_closed.enter_context(processes.uninterrupted())
+        return writer.writing(self.location, change)
+
+    def _named(self, ref: str, kind: str) -> str | None:
+        command = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{{kind}}}")
         return self.git.text(*command, ok=(0, 1, 128)) or None
 
+    def commit(self, ref: str) -> str | None:
+        """The id of the commit that `ref` names, if any."""
+        return self._named(ref, "commit")
+
     def tree(self, ref: str) -> Tree:
-        command = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{tree}}")
-        if found := self.git.text(*command, ok=(0, 1, 128)):
+        if found := self._named(ref, "tree"):
             return Tree(self.objects, found)
         if ref == "HEAD":
             return self.objects.tree({})
@@ -185,12 +201,7 @@ class Repository:
 
     def _untracked(self, git: Git) -> list[str]:
         found = git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        venvs = tuple(path.removesuffix("pyvenv.cfg") for path in found if path.endswith("/pyvenv.cfg"))
-        return [
-            path
-            for path in found
-            if not (path.endswith("/") or path.startswith(venvs) or paths.is_litter(path))
-        ]
+        return without_litter([path for path in found if not path.endswith("/")])
 
     def ignored_files(self) -> list[str]:
         """What git ignores in the checkout. A wholly ignored folder stands once, ending in `/`."""
@@ -206,6 +217,12 @@ class Repository:
         names = to_bytes("".join(f"./{path}\0" for path in plain))
         found = self.git.fields("check-ignore", "--no-index", "-z", "--stdin", stdin=names, ok=(0, 1))
         return {path.removeprefix("./") for path in found}
+
+
+def without_litter(new: Collection[str]) -> list[str]:
+    """New files, less what tools leave behind and any virtual environment."""
+    venvs = tuple(path.removesuffix("pyvenv.cfg") for path in new if path.endswith("/pyvenv.cfg"))
+    return [path for path in new if not (path.startswith(venvs) or paths.is_litter(path))]
 
 
 def store_files(objects: Objects, root: Path, names: Iterable[str]) -> dict[str, Entry]:

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from fixer_bot.repo.safety import leads_outside, unsafe_name
 from fixer_bot.repo.tree import EXECUTABLE, SUBMODULE, SYMLINK, Entry, Objects
@@ -19,6 +20,11 @@ def _stamp(status: os.stat_result) -> Stamp:
     return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+class _Written(NamedTuple):
+    entry: Entry  # a carried file has `_CARRIED` for a mode, and its source's stamp for a blob
+    stamp: Stamp
+
+
 class Scratch:
     """Remembers what it wrote where, and each file's stat then, to see what others have changed."""
 
@@ -26,23 +32,21 @@ class Scratch:
         self.folder = folder
         self._objects = objects
         self._record = folder.with_name(f"{folder.name}.files-{_FORMAT}")
-        self._written: dict[str, tuple[str, str, Stamp]] = {}
+        self._written: dict[str, _Written] = {}
         with suppress(OSError, ValueError, EOFError, TypeError):
             rows = marshal.loads(self._record.read_bytes())
-            self._written = {path: (mode, blob, stamp) for path, mode, blob, stamp in rows}
+            self._written = {path: _Written(Entry(mode, blob), stamp) for path, mode, blob, stamp in rows}
 
     def sync(self, files: Mapping[str, Entry], source: Path, carried: Sequence[str]) -> None:
         """Hold exactly `files`, and copies of the `carried` ones under `source`."""
-        wanted: dict[str, tuple[str, str]] = {
-            path: (_CARRIED, str(_stamp((source / path).stat()))) for path in carried
-        }
+        wanted = {path: Entry(_CARRIED, str(_stamp((source / path).stat()))) for path in carried}
         wanted.update((path, entry) for path, entry in files.items() if entry.mode != SUBMODULE)
         self.folder.mkdir(parents=True, exist_ok=True)
         found, folders = self._scan()
         kept = {
             path: was
             for path, was in self._written.items()
-            if found.get(path) == was[2] and wanted.get(path) == was[:2]
+            if found.get(path) == was.stamp and wanted.get(path) == was.entry
         }
         stale = found.keys() - kept.keys()
         missing = [path for path in wanted if path not in kept and not unsafe_name(path)]
@@ -53,17 +57,18 @@ class Scratch:
             with suppress(OSError):
                 (self.folder / folder).rmdir()
         self._written = kept
-        self._write([path for path in missing if wanted[path][0] != _CARRIED], wanted)
-        for path in (path for path in missing if wanted[path][0] == _CARRIED):
-            if self._make_room(path):
+        self._write([path for path in missing if wanted[path].mode != _CARRIED], wanted)
+        for path in missing:
+            if wanted[path].mode == _CARRIED and self._make_room(path):
                 shutil.copy2(source / path, self.folder / path)
                 self._note(path, wanted[path])
         if stale or missing:
-            self._record.write_bytes(marshal.dumps([(path, *was) for path, was in self._written.items()]))
+            rows = [(path, *was.entry, was.stamp) for path, was in self._written.items()]
+            self._record.write_bytes(marshal.dumps(rows))
 
-    def _write(self, names: list[str], wanted: Mapping[str, tuple[str, str]]) -> None:
+    def _write(self, names: list[str], wanted: Mapping[str, Entry]) -> None:
         links = {}
-        for path, data in zip(names, self._objects.read(wanted[path][1] for path in names), strict=True):
+        for path, data in zip(names, self._objects.read(wanted[path].blob for path in names), strict=True):
             (mode, blob), file = wanted[path], self.folder / path
             if mode == SYMLINK:
                 links[path] = os.fsdecode(data)
@@ -79,7 +84,7 @@ class Scratch:
                 (self.folder / path).symlink_to(target)
                 self._note(path, wanted[path])
         # Links that each stay inside can still lead outside together.
-        for path in [path for path, was in self._written.items() if was[0] == SYMLINK]:
+        for path in [path for path, was in self._written.items() if was.entry.mode == SYMLINK]:
             if not Path(os.path.realpath(self.folder / path)).is_relative_to(self.folder):
                 (self.folder / path).unlink()
                 del self._written[path]
@@ -92,19 +97,18 @@ class Scratch:
         (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
         return True
 
-    def _note(self, path: str, entry: tuple[str, str]) -> None:
-        self._written[path] = (entry[0], entry[1], _stamp(os.lstat(self.folder / path)))
+    def _note(self, path: str, entry: Entry) -> None:
+        self._written[path] = _Written(entry, _stamp(os.lstat(self.folder / path)))
 
     def _scan(self) -> tuple[dict[str, Stamp], list[str]]:
         """Every file with its stat, and every folder. A `.git` folder counts as one file."""
         found, folders = {}, [""]
         for folder in folders:
+            _unlock(f"{self.folder}/{folder}")
             with os.scandir(f"{self.folder}/{folder}") as items:
                 for item in items:
                     path = f"{folder}/{item.name}" if folder else item.name
                     if item.is_dir(follow_symlinks=False) and item.name != ".git":
-                        if not os.access(item.path, os.R_OK | os.W_OK | os.X_OK):
-                            os.chmod(item.path, 0o755)
                         folders.append(path)
                     else:
                         found[path] = _stamp(item.stat(follow_symlinks=False))
@@ -113,22 +117,28 @@ class Scratch:
     def differences(self) -> tuple[list[str], list[str]]:
         """The paths changed or added, and those deleted, since the last sync. Carried files never count."""
         found, _ = self._scan()
-        carried = {path for path, was in self._written.items() if was[0] == _CARRIED}
+        carried = {path for path, was in self._written.items() if was.entry.mode == _CARRIED}
         touched = [
             path
             for path, stamp in found.items()
-            if path not in carried and (path not in self._written or self._written[path][2] != stamp)
+            if path not in carried and (path not in self._written or self._written[path].stamp != stamp)
         ]
         return touched, [path for path in self._written if path not in found and path not in carried]
+
+
+def _unlock(folder: str | Path) -> None:
+    """Tests leave folders behind that their owner can't enter or change."""
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK) and not os.path.islink(folder):
+        os.chmod(folder, 0o755)
 
 
 def remove(path: Path) -> None:
     """Delete a file, a symlink or a whole folder."""
     if path.is_dir() and not path.is_symlink():
-        for folder, subfolders, _ in os.walk(path):  # tests leave read-only folders behind
-            for each in (Path(folder, name) for name in subfolders):
-                if not each.is_symlink():
-                    each.chmod(0o700)
+        _unlock(path)
+        for folder, subfolders, _ in os.walk(path):
+            for name in subfolders:
+                _unlock(f"{folder}/{name}")
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from fixer_bot import paths, text
+from fixer_bot import text
 from fixer_bot.repo.carried import carried_files
 from fixer_bot.repo.git import Git, to_bytes
-from fixer_bot.repo.repository import Repository, store_files
+from fixer_bot.repo.repository import Repository, store_files, without_litter
 from fixer_bot.repo.safety import unsafe_name
 from fixer_bot.repo.scratch import Scratch, remove
 from fixer_bot.repo.tree import EXECUTABLE, SUBMODULE, Entry, Tree
@@ -93,13 +93,12 @@ class Workspace:
             del entries[path]
         new = {path for path in touched if path not in entries and path not in like}
         submodules = tuple(f"{path}/" for path, entry in entries.items() if entry.mode == SUBMODULE)
-        dropped = {
-            path for path in new if paths.is_litter(path) or unsafe_name(path) or path.startswith(submodules)
+        wanted = {
+            path for path in without_litter(new) if not (unsafe_name(path) or path.startswith(submodules))
         }
-        venvs = tuple(path.removesuffix("pyvenv.cfg") for path in new if path.endswith("/pyvenv.cfg"))
-        dropped |= {path for path in new if path.startswith(venvs)}
-        dropped |= self._repo.ignores(new - dropped) if new - dropped else set()
-        kept = [path for path in touched if path not in dropped]
+        if wanted:
+            wanted -= self._repo.ignores(wanted)
+        kept = [path for path in touched if path in wanted or path not in new]
         for path, entry in store_files(self._repo.objects, self.folder(name), kept).items():
             entries[path] = self._resaved(path, entry, like)
         return self._repo.objects.tree(entries)

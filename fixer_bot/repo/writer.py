@@ -7,7 +7,8 @@ import json
 import os
 import shutil
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,8 +36,9 @@ class _Step:
     mode: int
 
 
-def write(location: Location, change: Change) -> None:
-    """Turn the working files from the change's base into its candidate."""
+@contextmanager
+def writing(location: Location, change: Change) -> Iterator[None]:
+    """Turn the working files from the change's base into its candidate, and back if the block fails."""
     for path, reason in unsafe_paths(change):
         raise CannotFinish(f"refusing to write {path}, which {reason}")
     journal = _journal(location)
@@ -48,6 +50,7 @@ def write(location: Location, change: Change) -> None:
             try:
                 _record(journal, location.root, steps, change.base)
                 _apply(location.root, steps, change.candidate)
+                yield
                 (journal / "steps.json").unlink()
             finally:
                 _roll_back(location)  # with the steps gone, this only clears the journal
@@ -131,39 +134,63 @@ def _apply(root: Path, steps: list[_Step], candidate: Tree) -> None:
 
 
 def _roll_back(location: Location) -> None:
-    """Restore each file that still holds what we wrote. One edited since then is the user's."""
     journal = _journal(location)
     if (journal / "steps.json").exists():
         record = json.loads((journal / "steps.json").read_bytes())
         if record["format"] != _FORMAT:
             raise CannotFinish(f"a newer fixer-bot left an unfinished write in {journal}; run that version")
-        steps = [_Step(**step) for step in record["steps"]]
-        for step in steps:
-            file = location.root / step.path
-            with suppress(NotADirectoryError):
-                _staging(file).unlink(missing_ok=True)
-            if step.before is None and _on_disk(file) == step.after:
-                file.unlink()
-        for folder in record["folders"]:
-            with suppress(OSError):
-                (location.root / folder).rmdir()
-        for number, step in enumerate(steps):
-            if step.before and _on_disk(location.root / step.path) == step.after:
-                backup = (journal / str(number)).read_bytes()
-                _replace(location.root / step.path, backup, step.mode, link=step.before.startswith("link"))
+        try:
+            _undo(journal, location.root, [_Step(**step) for step in record["steps"]], record["folders"])
+        except OSError as error:
+            raise CannotFinish(
+                f"a write was cut short, and some of its files could not be put back: {error}\n"
+                "Once that is mended, the next fixer-bot command rolls it back."
+            ) from error
         (journal / "steps.json").unlink()
     shutil.rmtree(journal, ignore_errors=True)
+
+
+def _undo(journal: Path, root: Path, steps: list[_Step], new_folders: list[str]) -> None:
+    """Restore each file that still holds what we wrote. One edited since then is the user's."""
+    for step in steps:
+        file = root / step.path
+        _clear_staging(file)
+        if step.before is None and _on_disk(file) == step.after:
+            file.unlink()
+    for folder in new_folders:
+        with suppress(OSError):
+            (root / folder).rmdir()
+    for number, step in enumerate(steps):
+        if step.before and _on_disk(root / step.path) == step.after:
+            _restore(journal / str(number), root / step.path, step.mode, step.before.startswith("link"))
+
+
+def _restore(backup: Path, file: Path, mode: int, link: bool) -> None:
+    try:
+        _replace(file, backup.read_bytes(), mode, link=link)
+    except OSError:
+        if link:
+            raise
+        # The disk may have no room for a copy. A move needs none, but works only within one file system.
+        _clear_staging(file)
+        backup.chmod(mode)
+        os.replace(backup, file)
 
 
 def _staging(file: Path) -> Path:
     return file.with_name(f".fixer-bot-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:12]}")
 
 
+def _clear_staging(file: Path) -> None:
+    if os.path.lexists(_staging(file)):  # on a read-only mount, even a missing file can't be unlinked
+        _staging(file).unlink()
+
+
 def _replace(file: Path, data: bytes, mode: int, *, link: bool = False, runs: bool | None = None) -> None:
     """Swap in new contents in one step. With no `mode`, the user's umask decides."""
     staging = _staging(file)
     file.parent.mkdir(parents=True, exist_ok=True)
-    staging.unlink(missing_ok=True)
+    _clear_staging(file)
     if link:
         staging.symlink_to(os.fsdecode(data))
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import fixer_bot
+from fixer_bot.repo.repository import open_repository
 
 CODE = "def half(number):\n    return number / 3\n"
 ISSUE = "half() is wrong\n\n```python\nfrom maths import half\nassert half(4) == 2\n```\n"
@@ -77,6 +78,15 @@ def test_a_sparse_checkout_runs_on_the_files_that_it_leaves_out(project):
     assert not (project.root / "units").exists()
 
 
+def test_a_sparse_clone_that_lacks_the_contents_of_other_files(project, tmp_path):
+    project.commit({"maths.py": f"import units\n{CODE}", "units/__init__.py": "ONE = 1\n"})
+    project.git("config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", "--sparse", project.root.as_uri(), "clone")
+    packs = sorted((tmp_path / "clone/.git/objects/pack").iterdir())
+    assert is_fixed_and_reviewed(tmp_path / "clone")
+    assert sorted((tmp_path / "clone/.git/objects/pack").iterdir()) == packs
+
+
 def with_submodule(project, tmp_path, files):
     project.commit(files)
     git(tmp_path, "init", "outer")
@@ -90,6 +100,9 @@ def test_code_that_imports_from_a_submodule(project, tmp_path):
     (outer / "maths.py").write_text(f"from units import ONE\n\n\n{CODE[:-1]} * ONE\n")
     git(outer, "add", "-A")
     git(outer, "commit", "-m", "Add units")
+    git(outer, "config", "submodule.recurse", "true")
+    with open_repository(outer) as repo:
+        assert repo.tree("HEAD").grep(["ONE"]) == ["maths.py"]
     assert is_fixed_and_reviewed(outer)
 
 
@@ -123,7 +136,39 @@ def test_awkward_names_symlinks_and_a_large_binary(project):
     assert is_fixed_and_reviewed(project.commit(files).root, "größe.py", ISSUE.replace("maths", "größe"))
 
 
-@pytest.mark.parametrize(("version", "code"), [("3.8", ""), ("3.13", "type Pair[T = int] = tuple[T, T]\n")])
+def test_a_file_whose_path_has_a_leading_dash_and_spaces(project):
+    project.commit(
+        {
+            "-o dir/-x y.py": CODE,
+            "maths.py": "import runpy\nhalf = runpy.run_path('-o dir/-x y.py')['half']\n",
+        }
+    )
+    assert is_fixed_and_reviewed(project.root, "-o dir/-x y.py", f"The bug is in `-o dir/-x y.py`: {ISSUE}")
+
+
+def test_a_users_configuration_that_changes_what_git_prints(project):
+    project.commit({"maths.py": CODE, ".gitattributes": "*.py diff=loud\n"})
+    settings = (
+        "color.ui=always diff.noprefix=true diff.mnemonicPrefix=true diff.external=false diff.context=0 "
+        "diff.relative=true diff.renames=copies diff.algorithm=patience diff.loud.textconv=false "
+        "grep.lineNumber=true grep.column=true grep.patternType=perl log.showSignature=true core.abbrev=4 "
+        "core.pager=false status.showUntrackedFiles=no apply.whitespace=error commit.gpgSign=true"
+    )
+    for setting in settings.split():
+        project.git("config", "--global", *setting.split("="))
+    assert is_fixed_and_reviewed(project.root)
+
+
+@pytest.mark.parametrize(
+    ("version", "code"),
+    [
+        ("3.8", ""),
+        ("3.9", "NAMES: list[str] = []\n"),
+        ("3.10", "match 1:\n    case _:\n        pass\n"),
+        ("3.12", "type Pair[T] = tuple[T, T]\n"),
+        ("3.13", "type Pair[T = int] = tuple[T, T]\n"),
+    ],
+)
 def test_a_project_on_another_python(project, version, code):
     installed = [
         *Path.home().glob(f".pyenv/versions/{version}.*/bin/python"),

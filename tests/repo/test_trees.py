@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from fixer_bot.errors import BadInput
+from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.repo.change import Change, Hunk
 from fixer_bot.repo.repository import open_repository
 
@@ -88,4 +88,22 @@ def test_a_chosen_hunk_is_undone_and_the_rest_stay(project):
 
 def test_a_folder_that_is_no_repository_is_bad_input(tmp_path):
     with pytest.raises(BadInput, match="not in a git repository"), open_repository(tmp_path):
+        pass
+
+
+def test_a_git_that_is_too_old_is_refused(project, tmp_path, monkeypatch):
+    (tmp_path / "git").write_text("#!/bin/sh\necho git version 2.30.2\n")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with pytest.raises(CannotFinish, match=r"git 2\.30 is too old"), open_repository(project.root):
+        pass
+
+
+def test_a_cache_folder_that_cannot_be_made_is_named_with_the_way_out(project, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    with (
+        pytest.raises(CannotFinish, match=r"(?s)file/fixer-bot.*XDG_CACHE_HOME"),
+        open_repository(project.root),
+    ):
         pass

@@ -1,10 +1,12 @@
+import itertools
 import os
+import signal
 
 import pytest
 
 from fixer_bot.errors import CannotFinish
-from fixer_bot.repo import writer
 from fixer_bot.repo.change import Change
+from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import SYMLINK, Entry
 
 BEFORE = {"run.sh": "echo 1\n", "old/name.py": "kept = True\n", "gone.py": "x = 1\n", "leaf": "a file\n"}
@@ -18,6 +20,11 @@ EDITS = {
 }
 
 
+def write(repo, change):
+    with repo.writing(change):
+        pass
+
+
 @pytest.fixture
 def planned(project):
     project.commit(BEFORE)
@@ -28,7 +35,7 @@ def planned(project):
 
 def test_edits_renames_and_deletions_are_written_with_modes_kept(project, planned):
     repo, change = planned
-    writer.write(repo.location, change)
+    write(repo, change)
     assert repo.working_bytes() == change.candidate
     assert (project.root / "run.sh").stat().st_mode & 0o777 == 0o750
     assert not (project.root / "old").exists()
@@ -38,7 +45,7 @@ def test_edits_renames_and_deletions_are_written_with_modes_kept(project, planne
 def test_a_file_that_the_user_edited_meanwhile_is_not_overwritten(project, planned, path):
     before = project.write({path: "mine\n"}).state()
     with pytest.raises(CannotFinish, match=f"{path} was edited during the run"):
-        writer.write(planned[0].location, planned[1])
+        write(planned[0], planned[1])
     assert project.state() == before
 
 
@@ -55,15 +62,54 @@ def test_a_full_disk_at_any_step_leaves_everything_as_it_was(project, planned, m
     before = project.state()
     fail_on_call(monkeypatch, number, full)
     with pytest.raises(CannotFinish, match="No space left"):
-        writer.write(planned[0].location, planned[1])
+        write(planned[0], planned[1])
     assert project.state() == before
+
+
+def test_rolling_back_needs_no_room_on_the_disk(project, monkeypatch):
+    context = project.commit({"a.py": "1\n", "b.py": "1\n"}).context()
+    before, synced = project.state(), itertools.count()
+
+    def full_after_the_first_file(descriptor):
+        if next(synced) >= 4:  # the journal takes three
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_after_the_first_file)
+    with pytest.raises(CannotFinish, match="nothing was written"):
+        write(context.repo, Change.between(context.base, context.base.edited({"a.py": b"2", "b.py": b"2"})))
+    assert project.state() == before
+
+
+def test_a_rollback_that_fails_says_so_and_is_left_to_the_next_command(project, planned, monkeypatch):
+    def denied(*args):
+        raise OSError(13, "Permission denied")
+
+    before = project.state()
+    failure = pytest.raises(CannotFinish, match="could not be put back")
+    with monkeypatch.context() as patch, failure, planned[0].writing(planned[1]):
+        patch.setattr(os, "replace", denied)
+        raise CannotFinish("the store is full")
+    assert project.state() != before
+    project.context()
+    assert project.state() == before
+
+
+def test_ctrl_c_is_too_late_from_the_write_until_the_repository_is_closed(project, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+    with open_repository(project.commit(BEFORE).root) as repo:
+        base = repo.working_bytes()
+        write(repo, Change.between(base, base.edited(EDITS)))
+        signal.raise_signal(signal.SIGINT)
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
 
 
 def killed_while_writing(planned, monkeypatch, number):
     if (child := os.fork()) == 0:
         try:
             fail_on_call(monkeypatch, number, lambda: os._exit(9))
-            writer.write(planned[0].location, planned[1])
+            write(planned[0], planned[1])
         finally:
             os._exit(0)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
@@ -90,7 +136,7 @@ def test_a_symlink_that_leads_out_is_refused(project, target):
     objects = context.repo.objects
     candidate = objects.tree({**context.base, "link": Entry(SYMLINK, objects.add(target.encode()))})
     with pytest.raises(CannotFinish, match="leads out"):
-        writer.write(context.repo.location, Change.between(context.base, candidate))
+        write(context.repo, Change.between(context.base, candidate))
 
 
 def test_nothing_is_written_through_a_symlinked_folder(project, tmp_path):
@@ -98,7 +144,5 @@ def test_nothing_is_written_through_a_symlinked_folder(project, tmp_path):
     context = project.context()
     (project.root / "data").symlink_to(tmp_path / "outside")
     with pytest.raises(CannotFinish, match="beyond a symlink"):
-        writer.write(
-            context.repo.location, Change.between(context.base, context.base.edited({"data/x": b""}))
-        )
+        write(context.repo, Change.between(context.base, context.base.edited({"data/x": b""})))
     assert not list((tmp_path / "outside").iterdir())
