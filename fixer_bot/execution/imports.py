@@ -77,7 +77,7 @@ def _import_of(name: str, code: str, tree: Tree, text: str) -> str | None:
     if home := _home_of(name, tree, text):
         return f"from {home} import {name}"
     if name in _ALIASES:
-        return f"import {_ALIASES[name]}" + f" as {name}" * (_ALIASES[name] != name)
+        return f"import {name}" if _ALIASES[name] == name else f"import {_ALIASES[name]} as {name}"
     return next(
         (f"from {home} import {name}" for home, names in _STANDARD.items() if name in names.split()), None
     )

@@ -64,26 +64,16 @@ def _spellings(paths: tuple[Path, ...]) -> Iterator[str]:
 def confined(mechanism: Mechanism, confinement: Confinement, cwd: Path) -> list[str]:
     """The words to put before a command."""
     if mechanism == "bubblewrap":
-        words = [
-            _program("bwrap"),
-            "--unshare-all",
-            *["--share-net"] * confinement.network,
-            "--cap-drop",
-            "ALL",
-        ]
+        words = [_program("bwrap"), "--unshare-all", "--cap-drop", "ALL"]
+        words += ["--share-net"] if confinement.network else []
         words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
         for access, path in confinement.mounts():
             option = "--bind" if access == "writable" else "--ro-bind"
             words += ["--tmpfs", path] if access == "hidden" else [option, path, path]
         return [*words, "--chdir", str(cwd), "--"]
     if mechanism == "unshare":
-        words = [
-            _program("unshare"),
-            "--map-root-user",
-            "--mount",
-            "--ipc",
-            *["--net"] * (not confinement.network),
-        ]
+        words = [_program("unshare"), "--map-root-user", "--mount", "--ipc"]
+        words += [] if confinement.network else ["--net"]
         words += ["--pid", "--fork", "--kill-child", "--mount-proc"]
         plan = json.dumps({"mounts": confinement.mounts(), "network": confinement.network, "cwd": str(cwd)})
         return [*words, sys.executable, "-IS", str(Path(__file__).with_name("mounting.py")), plan]

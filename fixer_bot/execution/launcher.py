@@ -95,7 +95,9 @@ class Stage:
     env: dict[str, str]
 
     def run(self, argv: Sequence[str | Path], timeout: float, **env: str) -> Exit:
-        return processes.run([*self.prefix, *argv], cwd=self.folder, timeout=timeout, env=self.env | env)
+        ended = processes.run([*self.prefix, *argv], cwd=self.folder, timeout=timeout, env=self.env | env)
+        processes.require_room(self.private.parent)
+        return ended
 
     def shell(self, command: str, timeout: float, **env: str) -> Exit:
         return self.run(["/bin/sh", "-c", command], timeout, **env)
@@ -110,6 +112,7 @@ class Stage:
             processes.start(argv, cwd=self.folder, env=self.env, stderr=log, **pipes) as process,
         ):
             yield Job(self.folder, process, log)
+        processes.require_room(self.private.parent)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from posixpath import basename, dirname, normpath
 
 from fixer_bot import paths
 from fixer_bot.execution.layout import module_name
-from fixer_bot.execution.pytest_options import pytest_setting
+from fixer_bot.execution.pytest_options import CONFIGURATION_FILES, pytest_setting
 from fixer_bot.repo.tree import Tree
 
 _TEST_FILES = ("test_*.py", "*_test.py", "*_tests.py", "tests.py", "test.py")
@@ -16,7 +16,6 @@ _IMPORT = re.compile(
     r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]{0,5000}\)|(?:\\\n|[^\n#;])*)", re.MULTILINE
 )
 _NAMED = re.compile(r"""["']([A-Za-z_][\w.]{0,200})(?:[:"']|\.py)|-m ([\w.]+)""")
-_CONFIGURATION = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml")
 
 
 def all_tests(tree: Tree) -> list[str]:
@@ -33,7 +32,7 @@ def all_tests(tree: Tree) -> list[str]:
 def related_tests(tree: Tree, changed: Iterable[str]) -> list[str]:
     """The test files that import or name what changed, however indirectly, closest first."""
     tests, changed = all_tests(tree), list(changed)
-    if not tests or any(path in _CONFIGURATION for path in changed):
+    if not tests or any(path in CONFIGURATION_FILES for path in changed):
         return tests
     data = [path for path in changed if not paths.is_python(path)]
     packages = [f"{up}/__init__.py" for path in data for up in _folders_of(path)]

@@ -127,6 +127,9 @@ class Runner:
         command = self._settings.test_command or [*pytest_options(self._base), "--tb=short", "--", *tests]
         with self._free_stage(tree) as stage:
             run = run_suite(stage, command, self._timeout(), limits or {})
+        # Tests that never ran on the base would count as having no past, and could then break unseen.
+        if run.killed and tree == self._base:
+            raise CannotFinish("the tests were killed on the base, perhaps for lack of memory; run again")
         if run.timed_out:
             self._budget.timeout()  # the run's own limit is not the tests' fault
         return run

@@ -1,12 +1,16 @@
 """One run of a project's tests, judged by a report for each test and never by pytest's exit code."""
 
 import json
+import re
+import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from fixer_bot.errors import CannotFinish
 from fixer_bot.execution.installation import REPORT_PLUGIN
 from fixer_bot.execution.launcher import Stage
+from fixer_bot.processes import Exit
 
 WHOLE_COMMAND = "test-command"
 
@@ -20,6 +24,7 @@ class SuiteRun:
     messages: dict[str, str] = field(default_factory=dict)
     timed_out: bool = False
     last_words: str = ""
+    killed: bool = False  # from outside, as for lack of memory
 
     def having(self, outcome: str) -> list[str]:
         return [test for test, had in self.outcomes.items() if had == outcome]
@@ -35,9 +40,23 @@ def run_suite(
         ended = stage.shell(command, timeout, **env)
     else:
         ended = stage.run([stage.python, "-m", "pytest", *command], timeout, **env)
-    last_words = next((line for line in reversed(ended.tail.split("\n")) if "rror" in line), ended.tail)
-    run = SuiteRun(timed_out=ended.code is None, last_words=last_words.strip().split("\n")[-1][:300])
+        if "while parsing the following warning configuration" in ended.stderr:
+            # `filterwarnings` names a class that this version of pytest, or of a package, lacks.
+            ended = stage.run(
+                [stage.python, "-m", "pytest", "-o", "filterwarnings=", *command], timeout, **env
+            )
+    run = SuiteRun(
+        timed_out=ended.code is None,
+        last_words=_last_words(ended),
+        killed=ended.signal == signal.SIGKILL,
+    )
     report = stage.private / "report"
+    # The plug-in makes the report before any of the project's code is loaded, so this is no fault of that.
+    if not isinstance(command, str) and not report.exists() and (ended.code is None or ended.signal):
+        how = f"was ended by signal {ended.signal}" if ended.signal else "ran out of time"
+        raise CannotFinish(
+            f"pytest {how} as it started; try `{stage.python} -m pytest`, or raise test-timeout"
+        )
     for line in report.read_bytes().splitlines() if report.is_file() else ():
         with suppress(ValueError, TypeError):  # the last line of a killed run
             test, outcome, seconds, message = json.loads(line)
@@ -51,3 +70,9 @@ def run_suite(
         run.outcomes[WHOLE_COMMAND] = "passed" if ended.code == 0 else "failed"
         run.messages[WHOLE_COMMAND] = "it does not finish" if run.timed_out else run.last_words
     return run
+
+
+def _last_words(ended: Exit) -> str:
+    """The last line that speaks of an error, else the last of all."""
+    lines = ended.tail.split("\n")
+    return next((line for line in reversed(lines) if re.search("[Ee]rror", line)), lines[-1]).strip()[:300]

@@ -15,7 +15,6 @@ from fixer_bot.memory.runs import Run
 from fixer_bot.memory.store import Db
 from fixer_bot.memory.summaries import clip
 
-SIZE_LIMIT = 6000
 STANDING = ("convention", "lesson")  # categories of notes that bear on every issue
 _RUNS_LEARNED_FROM = 100
 _PREAMBLE = (
@@ -90,7 +89,7 @@ def _quoted(entry: Entry, words: str, size: int) -> str:
 def _line(entry: Entry) -> str:
     parts = [clip(entry.text, 500 if entry.kind != "run" else 100)]
     if entry.why:
-        parts.append(f"({'because ' * (entry.kind == 'decision')}{clip(entry.why, 250)})")
+        parts.append(f"({'because ' if entry.kind == 'decision' else ''}{clip(entry.why, 250)})")
     if entry.rejected:
         parts.append(f"Rejected: {clip('; '.join(entry.rejected), 250)}")
     if entry.files:
@@ -109,7 +108,7 @@ def _refusals(db: Db, refusals: list[Entry], topic: Topic) -> list[str]:
             return 3
         if set(entry.files) & set(topic.files):
             return 2
-        return everything or entry.id in matching or not entry.files
+        return int(everything or entry.id in matching or not entry.files)
 
     lines = []
     for entry in sorted(filter(closeness, refusals), key=closeness, reverse=True)[:10]:

@@ -70,7 +70,8 @@ def moment(given: str, flag: str, *, end: bool = False) -> str | None:
         units = r"(\d+) *(h|hours?|d|days?|w|weeks?|m|months?|y|years?)?( ago)?"
         if (span := re.fullmatch(units, given.lower())) and len(span[1]) < 8:
             return stamp(datetime.now(UTC) - timedelta(hours=int(span[1]) * _HOURS[(span[2] or "d")[0]]))
-        return stamp(datetime.fromisoformat(given) + timedelta(days=end and len(given) <= 10))
+        is_a_date = len(given) <= len("2026-01-31")
+        return stamp(datetime.fromisoformat(given) + timedelta(days=1 if end and is_a_date else 0))
     except (ValueError, OverflowError):
         raise BadInput(
             f"{flag} takes a span such as 7d or 4w, a date such as 2026-01-31, or all; not {given!r}"

@@ -1,6 +1,7 @@
 import pytest
 
 from fixer_bot.execution.layout import module_name
+from fixer_bot.execution.pytest_options import pytest_setting
 from fixer_bot.execution.related import all_tests, related_tests
 
 
@@ -39,3 +40,16 @@ def test_pytests_own_settings_say_which_files_are_tests(project):
     files = dict.fromkeys(["spec/check_cart.py", "spec/test_old.py", "samples/check_demo.py"], "")
     files["pytest.ini"] = "[pytest]\ntestpaths = spec\npython_files = check_*.py\n"
     assert all_tests(project.write(files).context().base) == ["spec/check_cart.py"]
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen"),
+    [
+        ({"setup.cfg": "[tool:pytest]\naddopts = -m old", "tox.ini": "[tox]"}, ["-m", "old"]),
+        ({"setup.cfg": "[tool:pytest]\naddopts = -m old", "pytest.ini": ""}, []),
+        ({"tox.ini": "[pytest]\naddopts = -m old", "pyproject.toml": "[tool.pytest.ini_options]"}, []),
+        ({".pytest.toml": "[pytest]\naddopts = ['-x']", "pytest.ini": "[pytest]\naddopts = -m old"}, ["-x"]),
+    ],
+)
+def test_only_the_file_that_pytest_reads_counts(project, files, chosen):
+    assert pytest_setting(project.write(files).context().base, "addopts") == chosen

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.execution import isolation
 from fixer_bot.execution.interpreter import find_interpreter
 from fixer_bot.execution.runner import Runner
-from fixer_bot.issue.reading import parse_issue
+from fixer_bot.issue.reading import parse_issue, supplied
 
 DOUBLE = {"src/shop/__init__.py": "def double(n):\n    return n + 2\n"}
 ISSUE = "`shop.double(5)` returns 7 instead of 10."
@@ -120,3 +121,51 @@ def test_a_program_that_is_not_python_is_bad_input(project):
     context = project.write(DOUBLE).context()
     with pytest.raises(BadInput, match="not a working Python"):
         runner_of(context, shutil.which("true")).reproduce(parse_issue(ISSUE))
+
+
+def test_a_pytest_that_crashes_as_it_starts_is_a_check_that_could_not_run(project):
+    context = project.write({"pytest.py": "import os; os.abort()", "test_it.py": ""}).context(run=True)
+    with pytest.raises(CannotFinish, match="pytest was ended by signal 6"):
+        context.runner.run_tests(context.base, ["test_it.py"])
+
+
+def test_tests_that_are_killed_on_the_base_leave_nothing_to_compare_with(project):
+    context = project.write({"test_it.py": "import os\ndef test_it(): os.kill(os.getpid(), 9)"}).context(
+        run=True
+    )
+    with pytest.raises(CannotFinish, match="killed on the base"):
+        context.runner.run_tests(context.base, ["test_it.py"])
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
+def test_a_tests_limit_outlasts_its_first_subtest(project):
+    test = "def test_it(subtests):\n    with subtests.test(): pass\n    while True: pass\n"
+    context = project.write({"test_it.py": test, ".fixer-bot.toml": "test-timeout = 40"}).context(run=True)
+    run = context.runner.run_tests(context.base, ["test_it.py"], {"test_it.py::test_it": 0.2})
+    assert (run.outcomes, run.timed_out) == ({"test_it.py::test_it": "failed"}, False)
+
+
+def test_nothing_that_ran_on_a_full_disk_is_believed(project, monkeypatch):
+    context, usual = project.write(DOUBLE).context(run=True), tempfile.TemporaryFile
+
+    def cache_is_full(**options):
+        if options.get("dir") == context.workspace.cache("stages"):
+            raise OSError(28, "No space left on device")
+        return usual(**options)
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", cache_is_full)
+    with pytest.raises(CannotFinish, match="stages: No space left"):
+        context.runner.run_command(context.base, "true", 60)
+
+
+def test_a_failing_subtest_is_seen_under_a_warning_filter_that_this_pytest_cannot_read(project):
+    test = (
+        "import unittest\nclass TestIt(unittest.TestCase):\n    def test_it(self):\n"
+        "        for n in (0, 1):\n            with self.subTest(n): self.assertTrue(n)\n"
+    )
+    files = {"test_it.py": test, "pytest.ini": "[pytest]\nfilterwarnings = ignore::pytest.NoSuchWarning"}
+    context, name = project.write(files).context(run=True), "test_it.py::TestIt::test_it"
+    assert context.runner.run_tests(context.base, ["test_it.py"]).outcomes == {name: "failed"}
+    reproduction = context.runner.reproduce(supplied(parse_issue("It fails."), test=[name]))
+    assert reproduction.status == "reproduced"
+    assert not context.runner.run_examples(context.base, reproduction.examples).passed

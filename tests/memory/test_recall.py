@@ -4,7 +4,7 @@ from dataclasses import replace
 from fixer_bot.approval import reject
 from fixer_bot.memory import entries, runs
 from fixer_bot.memory.entries import Entry
-from fixer_bot.memory.recall import SIZE_LIMIT, Topic, recall
+from fixer_bot.memory.recall import Topic, recall
 from fixer_bot.memory.recording import refuse
 from tests.memory.shop import CART, FIXED, ISSUE, OTHER_FIX, UNDEFINED, Edits, command, fix, shop, store_of
 
@@ -47,7 +47,7 @@ def test_the_context_is_bounded_and_a_flood_of_one_kind_crowds_out_no_other(proj
         *(Entry("refusal", "forge", f"no {n} " + "x " * 900, fingerprint=f"f{n}") for n in range(15)),
     )
     known = store_of(project).read(recall, Topic("discount"))
-    assert len(known.text) <= SIZE_LIMIT and len(known.refused) == 15
+    assert len(known.text) <= 6000 and len(known.refused) == 15
     assert all(words in known.text for words in ("An old issue", "discount", "no 14"))
 
 

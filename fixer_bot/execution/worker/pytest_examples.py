@@ -16,6 +16,7 @@ def evaluate_tests(
     import pytest
 
     steps: dict[str, dict[str, Any]] = {}
+    failed: set[str] = set()
 
     def step(node: str) -> dict[str, Any]:
         blank = {"value": None, "text": None, "type": "", "printed": "", "logged": "", "error": None}
@@ -31,8 +32,10 @@ def evaluate_tests(
             step(item.nodeid).update(lines=listed(lines))
 
         def pytest_runtest_logreport(self, report: Any) -> None:
+            if report.failed:  # a test can pass after one of its subtests has failed
+                failed.add(report.nodeid)
             if report.when == "call":
-                step(report.nodeid)["passed"] = report.passed
+                step(report.nodeid)["passed"] = report.passed and report.nodeid not in failed
 
         def pytest_exception_interact(self, node: Any, call: Any) -> None:
             error = call.excinfo.value
@@ -45,7 +48,10 @@ def evaluate_tests(
             stream.write("\n".join(each["source"] for each in example["steps"]) + "\n")
     try:
         options = json.loads(os.environ["FIXER_BOT_PYTEST_OPTIONS"])
-        pytest.main([*options, "--tb=no", "--", example["target"] or file], plugins=[Watcher()])
+        options += ["--tb=no", "--", example["target"] or file]
+        if pytest.main(options, plugins=[Watcher()]) == pytest.ExitCode.USAGE_ERROR and not steps:
+            # `filterwarnings` may name a class that this version of pytest, or of a package, lacks.
+            pytest.main(["-o", "filterwarnings=", *options], plugins=[Watcher()])
     finally:
         if not example["target"]:
             os.remove(file)

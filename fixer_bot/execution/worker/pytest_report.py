@@ -13,6 +13,10 @@ from typing import Any
 # Taken out of the environment, so that a pytest which the tests themselves start reports nothing.
 _FOLDER = os.environ.pop("FIXER_BOT_REPORT", "")
 os.environ.pop("PYTEST_PLUGINS", None)
+# Made at once: that it exists says that pytest itself has started.
+_FILE = (
+    os.open(os.path.join(_FOLDER, "report"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600) if _FOLDER else -1
+)
 
 
 def pytest_configure(config: Any) -> None:
@@ -24,13 +28,12 @@ def pytest_configure(config: Any) -> None:
 
 class _Report:
     def __init__(self, folder: str) -> None:
-        self._file = os.open(os.path.join(folder, "report"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         with open(os.path.join(folder, "limits"), encoding="utf-8") as stream:
             self._limits = json.load(stream)
         self._encode, self._write = json.JSONEncoder().encode, os.write  # tests patch these modules
 
     def _note(self, node: str, outcome: str, seconds: float = 0.0, message: str = "") -> None:
-        self._write(self._file, self._encode([node, outcome, seconds, message[:500]]).encode() + b"\n")
+        self._write(_FILE, self._encode([node, outcome, seconds, message[:500]]).encode() + b"\n")
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -51,7 +54,8 @@ class _Report:
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            if not hasattr(report, "context"):  # a subtest's report comes while the test goes on
+                signal.setitimer(signal.ITIMER_PROF, 0)
             self._note(
                 report.nodeid, report.outcome, report.duration, _message(report) if report.failed else ""
             )
