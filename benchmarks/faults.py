@@ -1,21 +1,27 @@
-"""Injects faults into real runs of `fix`, and checks that the repository is wholly before or wholly after."""
+"""Injects faults into real runs, and checks that the repository is then wholly before or wholly after."""
 
+import ctypes
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 import click
 
+from benchmarks import injection
+from benchmarks.injection import STRUCK, Broken, Run, Strike
+
 BEFORE = {
-    ".fixer-bot.toml": "check-timeout = 20\ntest-timeout = 20\n",
+    ".fixer-bot.toml": 'check-timeout = 20\ntest-timeout = 20\nchecks = ["true"]\npass-env = ["PYTEST_*"]\n',
     "shop/__init__.py": "",
     "shop/prices.py": (
         "from shop.tax import RATE\n\n\ndef gross(net: int) -> int:\n    return net - net * RATE // 100\n"
@@ -36,106 +42,195 @@ from shop.prices import gross
 assert gross(100) == 120
 ```
 """
-# The draft has a type error, so a run that wrote it has written a rejected patch.
-AGENT = 'cp -r {edits}/. . && if [ "$FIXER_BOT_ATTEMPT" = 1 ]; then echo \'RATE = "20"\' > shop/tax.py; fi'
-STRIKES = ("kill", "interrupt", "full", "denied")
-CHECKERS = ("mypy", "ruff", "boot.py")
+# Only the project's test rejects the draft: a fault that gets the tests skipped gets it written.
+AGENT = (
+    "cp -r {edits}/. . && if [ $FIXER_BOT_ATTEMPT = 1 ]; then sed -i 's/100$/100 or 1/' shop/prices.py; fi"
+)
+KINDS = (
+    *("kill-in-write", "kill", "interrupt", "full-repo", "full-cache", "full-temp"),
+    *("read-only-files", "read-only-folders", "read-only-cache", "hang", "crash", "twice"),
+)
+_TRIED_IN_FULL = ("kill-in-write", "hang", "crash")
+_WRITE = "write.lock"
+_PATIENCE = 150
+_SET_CHILD_SUBREAPER = 36
+# Three small disks that only this process sees, and then an ordinary user, whom file modes bind.
+_SET_APART = (
+    *("unshare", "--map-root-user", "--mount", "sh", "-ec"),
+    'for disk in repo cache temp; do mount -t tmpfs -o size=64m tmpfs "$0/$disk"; done; '
+    'exec unshare --map-user=1000 --map-group=1000 "$@"',
+)
 
 
 @dataclass(frozen=True)
-class Fault:
-    kind: str
-    at: str = ":0"
+class Command:
+    """One that turns the repository saved in `start` into `goal`, with no fault by way of `steps`."""
+
+    args: tuple[str, ...]
+    start: Path
+    goal: dict[str, bytes]
+    steps: list[str]
+
+    @property
+    def write_begins(self) -> int:
+        return next(number for number, step in enumerate(self.steps) if _WRITE in step)
 
 
 class Bench:
     """One repository, put back before each fault. Its caches stay as the last fault left them."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.repo = folder, folder / "repo"
-        own = {"XDG_CACHE_HOME": str(folder / "cache"), "XDG_CONFIG_HOME": str(folder / "config")}
-        self.env = os.environ | own
+        self.folder, self.repo = folder, folder / "repo" / "shop"
+        places = {"XDG_CACHE_HOME": "cache", "XDG_CONFIG_HOME": "config", "TMPDIR": "temp"}
+        os.environ.update({name: str(folder / place) for name, place in places.items()})
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # loading ours would double the cost of a run
+        tempfile.tempdir = None
         for name, files in (("pristine", BEFORE), ("edits", EDITS), (".", {"issue.md": ISSUE})):
             for path, content in files.items():
                 (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name / path).write_text(content)
         for command in ("init -q", "add -A", "-c user.name=B -c user.email=b@localhost commit -qm Shop"):
             subprocess.run(["git", *command.split()], cwd=folder / "pristine", check=True)
-        self.before = _contents(folder / "pristine")
-        self.after = self.before | {path: content.encode() for path, content in EDITS.items()}
+        self._before = _contents(folder / "pristine")
+        self._after = self._before | {path: content.encode() for path, content in EDITS.items()}
+        self._fix = ("fix", str(folder / "issue.md"), "--agent", AGENT.format(edits=folder / "edits"))
 
-    def _start(self, fault: Fault) -> subprocess.Popen[str]:
-        injection = [
-            sys.executable,
-            Path(__file__).with_name("injection.py"),
-            fault.kind,
-            fault.at,
-            "../steps",
+    @cached_property
+    def commands(self) -> list[Command]:
+        """Each is run once with no fault, to learn its steps. The first run also warms the caches."""
+        self._learn((*self._fix, "--draft"), "pristine", self._before, keep_as="held")
+        return [
+            self._learn(self._fix, "pristine", self._after, keep_as="fixed"),
+            self._learn(("approve", "last"), "held", self._after, keep_as="approved"),
+            self._learn(("undo", "last"), "fixed", self._before, keep_as="undone"),
         ]
-        fix = ["fix", "../issue.md", "--agent", AGENT.format(edits=self.folder / "edits")]
-        command = [injection[0], "-P", *injection[1:], *fix]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(command, cwd=self.repo, env=self.env, text=True, **pipes)
 
-    def run(self, fault: Fault) -> tuple[str, list[str]]:
-        """`before` or `after`, else which promise broke; and the steps that the run took."""
+    def _learn(self, args: tuple[str, ...], start: str, goal: dict[str, bytes], keep_as: str) -> Command:
+        self._put_back(self.folder / start)
+        run = Run(args, self.repo, self.folder / "first")
+        if _ending(run) != 0 or _contents(self.repo) != goal:
+            raise SystemExit(f"`{args[0]}` fails with no fault:\n{run.printed}")
+        shutil.copytree(self.repo, self.folder / keep_as)
+        return Command(args, self.folder / start, goal, run.steps)
+
+    def _put_back(self, saved: Path) -> None:
         shutil.rmtree(self.repo, ignore_errors=True)
-        shutil.copytree(self.folder / "pristine", self.repo)
-        (self.folder / "steps").unlink(missing_ok=True)
-        none = Fault("kill", "no such step:0")
-        runs = [
-            self._start(each) for each in {"none": [none], "twice": [none, none]}.get(fault.kind, [fault])
-        ]
-        printed = "".join(run.communicate(timeout=600)[0] for run in runs)
-        codes = [run.returncode for run in runs]
-        next_command = [sys.executable, "-P", "-m", "fixer_bot", "review", "--staged"]
-        recovered = (
-            subprocess.run(next_command, cwd=self.repo, env=self.env, capture_output=True).returncode == 0
-        )
-        now = _contents(self.repo)
-        state = "before" if now == self.before else "after" if now == self.after else "BROKEN: neither state"
+        shutil.copytree(saved, self.repo)
+
+    def obstacle(self, kind: str) -> str | None:
+        """Why this machine can't have a kind of fault."""
+        if kind.startswith("full") and not (self.folder / "repo").is_mount():
+            return "mounting a small disk needs `unshare` and user namespaces"
+        if kind.startswith("read-only") and os.geteuid() == 0:
+            return "root ignores file modes; run as another user, or allow user namespaces"
+        return None
+
+    def faults(self, kind: str, chance: random.Random) -> Iterator[tuple[Command, Strike | Broken]]:
+        """Every fault of a kind, or where there are thousands, an endless draw."""
+        fix = self.commands[0]
+        if kind in ("hang", "crash"):
+            checkers = (*injection.PROGRAMS, *injection.REVIEWERS)
+            yield from ((fix, Broken(each, kind)) for each in chance.sample(checkers, len(checkers)))
+        elif kind == "kill-in-write":
+            ends = max(number for number, step in enumerate(fix.steps) if "/journal" in step)
+            numbers = range(ends + 2 - fix.write_begins)
+            for number in chance.sample(numbers, len(numbers)):
+                yield fix, Strike(injection.kill, number, _WRITE)
+        else:
+            while True:
+                yield self._drawn(kind, chance)
+
+    def _drawn(self, kind: str, chance: random.Random) -> tuple[Command, Strike]:
+        """The write is a few of a run's thousand steps, so half of the faults that can reach it aim there."""
+        action, reaches_the_write = self._action(kind, chance), not kind.endswith(("cache", "temp"))
+        if reaches_the_write and chance.random() < 0.5:
+            command = chance.choice(self.commands)
+            return command, Strike(
+                action, chance.randrange(len(command.steps) - command.write_begins), _WRITE
+            )
+        return self.commands[0], Strike(action, chance.randrange(len(self.commands[0].steps)))
+
+    def _action(self, kind: str, chance: random.Random) -> Callable[[], None]:
+        part = self.repo / chance.choice((".", ".git", "shop", "tests"))
+        return {
+            "kill": injection.kill,
+            "interrupt": injection.interrupt,
+            "full-repo": partial(injection.fill, self.folder / "repo"),
+            "full-cache": partial(injection.fill, self.folder / "cache"),
+            "full-temp": partial(injection.fill, self.folder / "temp"),
+            "read-only-files": partial(injection.protect, self.repo, folders=False),
+            "read-only-folders": partial(injection.protect, part, folders=True),
+            "read-only-cache": partial(injection.protect, self.folder / "cache", folders=True),
+            "twice": injection.pause,
+        }[kind]
+
+    def suffer(self, command: Command, fault: Strike | Broken) -> str | None:
+        """`before`, `after` or `broken`; None where the run had too few steps to be struck."""
+        self._put_back(command.start)
+        start = _contents(self.repo)
+        runs = self._started(command, fault)
+        codes = [_ending(run) for run in runs]
+        printed = "".join(run.printed for run in runs)
+        left_over = _reap()
+        self._mend_the_machine()
+        at_once = _contents(self.repo)
+        recovered = _ending(Run(("review", "--staged"), self.repo, self.folder / "next")) == 0
+        now, killed = _contents(self.repo), -signal.SIGKILL in codes
+        struck, done = STRUCK in runs[0].steps, now == command.goal
         broken = {
+            "the run did not end": None in codes,
+            "the repository is neither as before nor as after": now not in (start, command.goal),
+            "half a change was left in silence": at_once != now and not killed and "roll" not in printed,
             "the next command failed": not recovered,
-            "a process is left": self._processes_left(),
-            "a traceback was shown": "Traceback (most recent" in printed,
-            "success was claimed and nothing written": 0 in codes and state == "before",
-            "written, though it said otherwise": state == "after"
-            and "othing was written" in printed
-            and 0 not in codes,
-            "written without a check": fault.kind in ("hang", "crash") and state == "after",
+            "a process was left": left_over,
+            "a traceback or a bug was reported": "Traceback (most" in printed or "This is a bug" in printed,
+            "the exit code doesn't tell what was written": not killed and codes.count(0) != done,
+            "a change was written without its check": isinstance(fault, Broken) and done,
+            "a run failed with no fault": not done and (len(runs) > 1 or not struck),
         }
-        problems = [f"BROKEN: {problem}" for problem, happened in broken.items() if happened]
-        return (problems or [state])[0], (self.folder / "steps").read_text().splitlines()
+        if problems := [problem for problem, happened in broken.items() if happened]:
+            step = runs[0].steps[runs[0].steps.index(STRUCK) - 1] if struck else "no step"
+            print(f"{'; '.join(problems)}\n{command.args[0]}, {fault}\nat {step[-200:]}, exit {codes}")
+            print(printed[-1000:])
+            return "broken"
+        return None if not struck else "after" if done else "before"
 
-    def _processes_left(self) -> bool:
-        for _ in range(50):  # a killed process takes a moment to go
-            folders = []
-            for link in Path("/proc").glob("[0-9]*/cwd"):
-                with suppress(OSError):
-                    folders.append(link.readlink())
-            if not any(folder.is_relative_to(self.folder) for folder in folders):
-                return False
-            time.sleep(0.1)
-        return True
+    def _started(self, command: Command, fault: Strike | Broken) -> list[Run]:
+        # A reviewer in fixer-bot's own process has no timeout of its own.
+        is_stuck = isinstance(fault, Broken) and fault.how == "hang" and fault.checker in injection.REVIEWERS
+        first = Run((*command.args, *["--time-limit=30"] * is_stuck), self.repo, self.folder / "first", fault)
+        if not (isinstance(fault, Strike) and fault.action is injection.pause):
+            return [first]
+        os.waitid(os.P_PID, first.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        second = Run(command.args, self.repo, self.folder / "second")
+        second.process.join(5)  # it overtakes the first, or waits for a lock that the first holds
+        os.kill(first.process.pid, signal.SIGCONT)
+        return [first, second]
 
-    def plan(self, count: int, seed: int) -> list[Fault]:
-        """Every step of the write, each checker, two runs at once, then other steps at random."""
-        state, steps = self.run(Fault("none"))
-        if state != "after":
-            raise SystemExit(f"a run with no fault ended as {state}")
-        chance = random.Random(seed)
-        places = [f"{self.repo}/{part}" for part in (".git/fixer-bot/journal", "shop", "tests")]
-        faults = [
-            Fault(kind, f"{place}:{number}")
-            for place in places
-            for number in range(sum(place in step for step in steps))
-            for kind in STRIKES
-        ]
-        faults += [Fault(kind, f"{checker}:0") for kind in ("hang", "crash") for checker in CHECKERS]
-        faults += [Fault("twice")] * 4
-        while len(faults) < count:
-            faults.append(Fault(chance.choice(STRIKES), f":{chance.randrange(len(steps))}"))
-        return chance.sample(faults, count)
+    def _mend_the_machine(self) -> None:
+        for disk in ("repo", "cache", "temp"):
+            subprocess.run(["chmod", "-R", "u+w", self.folder / disk], check=True)
+            (self.folder / disk / "ballast").unlink(missing_ok=True)
+
+
+def _ending(run: Run) -> int | None:
+    run.process.join(_PATIENCE)
+    code = run.process.exitcode
+    run.process.kill()
+    run.process.join()
+    return code
+
+
+def _reap() -> bool:
+    """Whether any process outlives the runs. Every orphan becomes our child, wherever it went."""
+    deadline = time.monotonic() + 10  # a killed process takes a moment to go
+    try:
+        while time.monotonic() < deadline:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                time.sleep(0.01)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def _contents(repo: Path) -> dict[str, bytes]:
@@ -144,22 +239,48 @@ def _contents(repo: Path) -> dict[str, bytes]:
     return {path: file.read_bytes() for path, file in files.items() if not path.startswith(".git/fixer-bot/")}
 
 
+def measure(folder: Path, kinds: tuple[str, ...], draws: int, quick: bool, seed: int) -> bool:
+    """Print a row for each kind, and return whether every promise held."""
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    bench, total = Bench(folder), Counter()
+    injection.preload()
+    print("| Fault | Wholly before | Wholly after | Broke a promise |\n|---|---|---|---|")
+    for kind in kinds:
+        if obstacle := bench.obstacle(kind):
+            print(f"| `{kind}` | can't be injected here: {obstacle} | | |")
+            continue
+        tally: Counter[str] = Counter()
+        for command, fault in bench.faults(kind, random.Random(f"{seed} {kind}")):
+            if ending := bench.suffer(command, fault):
+                tally[ending] += 1
+            if tally.total() == (1 if quick else None if kind in _TRIED_IN_FULL else draws):
+                break
+        print(f"| `{kind}` | {tally['before']} | {tally['after']} | {tally['broken']} |", flush=True)
+        total += tally
+    print(f"\n{total['broken']} of {total.total()} faults broke a promise.")
+    return not total["broken"]
+
+
 @click.command(help=__doc__)
-@click.option("--count", default=260, help="How many runs to make.")
+@click.argument("kinds", nargs=-1, type=click.Choice(KINDS))
+@click.option(
+    "--draws", default=20, type=click.IntRange(1), help="Faults of each kind that is drawn at random."
+)
+@click.option("--quick", is_flag=True, help="One fault of each kind.")
 @click.option("--seed", default=1)
-def main(count: int, seed: int) -> None:
-    tally: Counter[tuple[str, str]] = Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder).resolve())
-        for fault in bench.plan(count, seed):
-            state, steps = bench.run(fault)
-            struck = "struck" in steps or fault.kind == "twice"
-            tally[fault.kind if struck else "ended before its fault", state] += 1
-            if state.startswith("BROKEN"):
-                print(fault, state, steps[steps.index("struck") - 1] if "struck" in steps else "", flush=True)
-    for (kind, state), number in sorted(tally.items()):
-        print(f"{kind:24}{state:8}{number:5}")
-    sys.exit(any(state.startswith("BROKEN") for _, state in tally))
+@click.option("--inside", type=click.Path(path_type=Path), hidden=True)
+def main(kinds: tuple[str, ...], draws: int, quick: bool, seed: int, inside: Path | None) -> None:
+    if inside:
+        sys.exit(not measure(inside, kinds or KINDS, draws, quick, seed))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        for disk in ("repo", "cache", "temp"):
+            (folder / disk).mkdir()
+        apart = [*_SET_APART, folder]
+        if not shutil.which("unshare") or subprocess.run([*apart, "true"], capture_output=True).returncode:
+            apart = []
+        again = [sys.executable, "-m", "benchmarks.faults", *sys.argv[1:], "--inside", folder]
+        sys.exit(subprocess.run([*apart, *again]).returncode)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,21 @@
 """A few of the faults that `benchmarks/faults.py` injects by the hundred."""
 
+import re
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from benchmarks.faults import Bench, Fault
+KINDS = ("kill-in-write", "interrupt", "full-repo", "full-cache", "read-only-folders", "crash", "twice")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="left-over processes are found in /proc")
-@pytest.mark.parametrize(
-    "fault",
-    [
-        Fault("kill", "repo/shop/tax.py:0"),
-        Fault("full", "repo/tests/tax/.fixer-bot:1"),
-        Fault("crash", "mypy:0"),
-    ],
-    ids=lambda fault: fault.kind,
-)
-def test_a_fault_leaves_the_repository_as_it_was(tmp_path, fault):
-    state, steps = Bench(tmp_path).run(fault)
-    assert "struck" in steps
-    assert state == "before"
+@pytest.mark.skipif(sys.platform != "linux", reason="left-over processes are found by a call of Linux")
+def test_no_fault_breaks_a_promise():
+    command = [sys.executable, "-m", "benchmarks.faults", "--quick", *KINDS]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    impossible = re.findall(r"can't be injected here: (.*?) \|", done.stdout)
+    assert f"0 of {len(KINDS) - len(impossible)} faults broke" in done.stdout
+    if impossible:
+        pytest.skip(f"the other kinds held, but {impossible[0]}")
