@@ -9,8 +9,8 @@ inputs:
     description: "`review`, `fix` or `propose`. Keep `fix` and `propose` in separate jobs."
     default: review
   base:
-    description: For `review`, the commit or branch to compare with.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: For `review`, the commit or branch to compare with. Default, the pull request's base branch.
+    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) }}
   issue:
     description: For `fix` and `propose`, the number of an issue, or of a pull request whose review to answer.
     default: ${{ github.event.issue.number }}

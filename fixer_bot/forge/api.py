@@ -20,6 +20,11 @@ PAGE_LIMIT = 100
 _TIMEOUT = 30
 _REDIRECT_LIMIT = 5
 _PASSING = dict.fromkeys(("rate-limit", "server-error", "dropped-connection"))
+_LOGINS = {
+    "github": ("Authorization", "Bearer "),
+    "gitlab": ("PRIVATE-TOKEN", ""),
+    "gitea": ("Authorization", "token "),
+}
 _PERMISSIONS = {
     "github": "access to the project's contents, issues and pull requests; in Actions, also turn on "
     '"Allow GitHub Actions to create and approve pull requests"',
@@ -53,8 +58,8 @@ class Api:
         self._headers = {"Accept": "application/json", "User-Agent": "fixer-bot"}
         if token := site.token:
             remember(token)
-            name, scheme = ("PRIVATE-TOKEN", "") if site.forge == "gitlab" else ("Authorization", "Bearer ")
-            self._headers[name] = ("token " if site.forge == "gitea" else scheme) + token
+            name, scheme = _LOGINS[site.forge]
+            self._headers[name] = scheme + token
 
     def get(self, path: str) -> dict[str, Any]:
         return self.send("GET", path)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 from urllib.parse import quote
 
 from fixer_bot.errors import BadInput
+from fixer_bot.forge import marks
 from fixer_bot.forge.api import Api, Refused, dig
 from fixer_bot.forge.model import Comment, PullRequest, Thread, Ticket, User, number_in
 
 _DEVELOPER = 30
+_BOT = re.compile(r"(project|group)_\d+_bot\w*|service_account_\w+")
 
 
 class GitLab:
@@ -89,8 +92,15 @@ class GitLab:
 
 
 def _is_public_remark(note: dict[str, Any]) -> bool:
-    """An internal note must not be quoted in a pull request that anyone can read."""
-    return not (note.get("system") or note.get("internal") or note.get("confidential"))
+    """An internal note must not be quoted in a merge request that anyone can read."""
+    hidden = note.get("system") or note.get("internal") or note.get("confidential")
+    return not (hidden or _is_another_bots(note))
+
+
+def _is_another_bots(note: dict[str, Any]) -> bool:
+    """A note doesn't say that its author is a bot, and an access token's user has a member's role."""
+    is_bot = _BOT.fullmatch(dig(note, "author", "username") or "") is not None
+    return is_bot and not marks.is_marked(note.get("body") or "")
 
 
 def _ticket(data: dict[str, Any]) -> Ticket:

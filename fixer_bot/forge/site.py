@@ -18,6 +18,8 @@ _API_PATHS = {"github": "/api/v3", "gitlab": "/api/v4", "gitea": "/api/v1"}
 _NUMBER = re.compile(r"([#!]?)([1-9][0-9]{0,17})")
 _PAGE = re.compile(r"/(.+?)(/-)?/(issues|work_items|pulls?|merge_requests)/([1-9][0-9]{0,17})(/\w*)?")
 _PROJECT = re.compile(r"\w[\w.-]*(/(?!\.\.?(/|$))[\w.-]+)+", re.ASCII)
+_SSH_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}  # for port 443
+_SSH = re.compile(r"(?:ssh|git)://(?:[^@/]+@)?([^:/]+)(?::\d+)?/(.+)")
 _SCP = re.compile(r"(?:[^@/]+@)?([^:/]{2,}):(?!//)(.+)")
 
 
@@ -102,12 +104,11 @@ def require_reference(text: str) -> Reference:
 
 def remote_address(url: str) -> Address | None:
     """Where a git remote is on the web; None for a folder."""
-    if server := server_of(url):
+    if server := _web_server(url):
         path = urlsplit(url).path
-    elif found := re.fullmatch(r"(?:ssh|git)://(?:[^@/]+@)?([^:/]+)(?::\d+)?/(.+)", url) or _SCP.fullmatch(
-        url
-    ):
-        server, path = f"https://{found[1].lower()}", found[2]
+    elif found := _SSH.fullmatch(url) or _SCP.fullmatch(url):
+        host = found[1].lower()
+        server, path = f"https://{_SSH_HOSTS.get(host, host)}", found[2]
     else:
         return None
     return Address(server, path.strip("/").removesuffix(".git"))

@@ -7,6 +7,7 @@ that condition. `%NAME%` is a value.
 import json
 import re
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 
 from fixer_bot import events, text
@@ -68,8 +69,8 @@ def write_workflows(
         main = root / ".gitlab-ci.yml"
         if not main.exists():
             files[main] = _filled("gitlab-ci", values)
-        elif ".gitlab/fixer-bot.yml" not in text.decode_document(main.read_bytes()):
-            notices.append("Add `- local: .gitlab/fixer-bot.yml` under `include:` in .gitlab-ci.yml.")
+        else:
+            notices += _gitlab_notices(text.decode_document(main.read_bytes()))
     for file, content in files.items():
         if file.is_symlink() or (file.exists() and text.decode_document(file.read_bytes()) != content):
             raise BadInput(f"{file} exists and differs, so nothing was written; delete it to start afresh")
@@ -80,6 +81,20 @@ def write_workflows(
     for notice in notices:
         on_event(events.Notice(notice))
     return list(files)
+
+
+def _gitlab_notices(pipeline: str) -> Iterator[str]:
+    """What a project's own pipeline needs before our jobs can join it."""
+    stages = re.search(r"(?m)^stages:.*(\n[ \t#-].*|\n$)*", pipeline)
+    if stages and not re.search(r"""[\s\[,'"]test(?![\w-])""", re.sub(r"#.*", "", stages[0])):
+        yield "Add `test` to `stages:` in .gitlab-ci.yml, or GitLab refuses the whole pipeline."
+    if not re.search(r"(?i)merge_?request|fixer-bot\.yml", pipeline):
+        yield (
+            "Make your other jobs run in merge request pipelines too, with `workflow: rules`. Otherwise the "
+            "review gets a pipeline of its own, and GitLab lets that one alone decide a merge."
+        )
+    if ".gitlab/fixer-bot.yml" not in pipeline:
+        yield "Add `- local: .gitlab/fixer-bot.yml` under `include:` in .gitlab-ci.yml."
 
 
 def _filled(name: str, values: dict[str, str]) -> str:

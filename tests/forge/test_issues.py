@@ -42,6 +42,12 @@ def test_what_gitlab_keeps_from_the_public_is_not_read(gitlab):
         gitlab.fetch(7)
 
 
+def test_what_another_bot_says_on_gitlab_is_no_part_of_the_issue(gitlab):
+    gitlab.server.users += ("project_1_bot_4ffc",)
+    gitlab.server.add_comment(7, "project_1_bot_4ffc", "This issue is stale.")
+    assert gitlab.fetch(7).issue.body == "add(2, 3) gives -1."
+
+
 def test_a_review_is_the_unresolved_comments_of_people_with_write_access(stage):
     server = stage.server
     server.git("branch", "topic", "main")

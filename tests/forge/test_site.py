@@ -13,6 +13,9 @@ ACTIONS = {"GITHUB_API_URL": "https://git.example/api/v3", "GITHUB_SERVER_URL": 
     [
         ("git@github.com:o/n.git", {}, ("github", "https://api.github.com", "o/n")),
         ("https://me:pw@GitHub.com/o/n/", {}, ("github", "https://api.github.com", "o/n")),
+        ("https://www.github.com/o/n", {}, ("github", "https://api.github.com", "o/n")),
+        ("ssh://git@ssh.github.com:443/o/n.git", {}, ("github", "https://api.github.com", "o/n")),
+        ("ssh://git@altssh.gitlab.com:443/o/n.git", {}, ("gitlab", "https://gitlab.com/api/v4", "o/n")),
         ("https://acme.ghe.com/o/n", {}, ("github", "https://api.acme.ghe.com", "o/n")),
         ("ssh://git@github.example:22/o/n", {}, ("github", "https://github.example/api/v3", "o/n")),
         ("https://gitlab.example/a/b/c.git", {}, ("gitlab", "https://gitlab.example/api/v4", "a/b/c")),

@@ -3,9 +3,11 @@ import os
 import re
 import shutil
 import subprocess
+from importlib import resources
 from pathlib import Path
 from types import SimpleNamespace
 
+import jsonschema
 import pytest
 import yaml
 
@@ -70,6 +72,55 @@ def test_gitlab_makes_a_pipeline_for_each_issue(tmp_path, asked, wanted):
     assert shell(script, tmp_path, r"3\n4\n", FIXER_BOT=asked) == 0
     job = yaml.safe_load((tmp_path / "fixer-bot-matrix.yml").read_text())["issue"]
     assert job["parallel"]["matrix"] == [{"FIXER_BOT_NUMBER": wanted}]
+
+
+def test_gitlabs_schema_accepts_the_pipeline_and_those_that_it_generates(tmp_path):
+    schemas = resources.files("check_jsonschema") / "builtin_schemas/vendor"
+    validator = jsonschema.Draft7Validator(json.loads((schemas / "gitlab-ci.json").read_bytes()))
+    files = written(tmp_path, "gitlab")
+    pipelines = list(files.values())
+    for listed in (r"3\n4\n", ""):
+        shell(
+            "\n".join(files["fixer-bot.yml"]["fixer-bot-choose"]["script"]),
+            tmp_path,
+            listed,
+            FIXER_BOT="sweep",
+        )
+        pipelines.append(yaml.safe_load((tmp_path / "fixer-bot-matrix.yml").read_text()))
+    assert [error.message for each in pipelines for error in validator.iter_errors(each)] == []
+
+
+@pytest.mark.parametrize(("merged_with", "base"), [("", "fork"), ("tip", "tip")])
+def test_gitlab_reviews_against_what_the_pipeline_merged_with(tmp_path, merged_with, base):
+    script = "\n".join(written(tmp_path, "gitlab")["fixer-bot.yml"]["fixer-bot-review"]["script"][1:])
+    shell(
+        script,
+        tmp_path,
+        CI_MERGE_REQUEST_TARGET_BRANCH_SHA=merged_with,
+        CI_MERGE_REQUEST_DIFF_BASE_SHA="fork",
+    )
+    assert f"--base\n{base}\n" in (tmp_path / "args").read_text()
+
+
+def test_github_reviews_against_the_base_branch_as_it_is_now(tmp_path):
+    job = written(tmp_path, "github")["fixer-bot-review.yml"]["jobs"]["review"]
+    assert job["env"]["BASE"] == "origin/${{ github.event.pull_request.base.ref }}"
+    assert job["steps"][0]["with"]["fetch-depth"] == 0
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "wanted"),
+    [
+        ("stages:\n  - build # no test\n  - unit-test\ntest:\n  script: x\n", ["`stages:`", "`workflow:"]),
+        ("stages:\n- build\n\n- test\n", ["`workflow:"]),
+        ("stages: [test]\nworkflow: {rules: [if: $CI_MERGE_REQUEST_IID]}\n", []),
+    ],
+)
+def test_what_an_existing_gitlab_pipeline_lacks_is_said(tmp_path, pipeline, wanted):
+    (tmp_path / ".gitlab-ci.yml").write_text(pipeline)
+    notices = []
+    write_workflows(tmp_path, "gitlab", SOURCE, notices.append)
+    assert [each for each in ("`stages:`", "`workflow:") if each in str(notices)] == wanted
 
 
 @pytest.mark.parametrize(

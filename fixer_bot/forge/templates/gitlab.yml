@@ -36,7 +36,8 @@ fixer-bot-review:
   needs: []
   script:
     - *dependencies
-    - export BASE="$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    # A merged results pipeline also holds the target branch's newer commits, and only it sets the first.
+    - export BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
     - fixer-bot review --base "$BASE" --python /tmp/project/bin/python --format sarif --warn-only > fixer-bot.sarif
     - fixer-bot review --base "$BASE" --python /tmp/project/bin/python
   artifacts:

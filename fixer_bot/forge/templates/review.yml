@@ -12,7 +12,8 @@ jobs:
     permissions:
       contents: read
     env:
-      BASE: ${{ github.event.pull_request.base.sha }}
+      # Not the event's `base.sha`, which can be older than what the pull request is merged with here.
+      BASE: origin/${{ github.event.pull_request.base.ref }}
     steps:
       %setup%
       %dependencies%
