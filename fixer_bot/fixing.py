@@ -134,7 +134,7 @@ def _already_works(context: Context) -> str | None:
     context.emit(events.Progress("Running the issue's example"))
     reproduction = context.runner.reproduce(context.issue)
     if reproduction.status == "already_passes" and not context.issue.findings:
-        return f"the issue's example already does what the issue wants. {reproduction.reason}".strip()
+        return reproduction.reason
     if reproduction.status == "reproduced":
         context.emit(events.Notice("Reproduced: the example fails as reported."))
     elif not context.issue.findings:

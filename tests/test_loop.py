@@ -66,9 +66,10 @@ def test_no_attempt_starts_once_the_time_is_spent(project):
     assert (ending.stop_reason, ending.attempts) == ("budget", ())
 
 
-def test_the_next_generator_of_a_chain_starts_clean_and_costs_no_revision(project):
+@pytest.mark.parametrize("giving_up", [Declined("No idea."), "base"])
+def test_the_next_generator_of_a_chain_starts_clean_and_costs_no_revision(project, giving_up):
     second = Scripted("good", name="second")
-    ending = looped(project, Chain([Scripted(Declined("No idea.")), second]), revisions=0)
+    ending = looped(project, Chain([Scripted(giving_up), second]), revisions=0)
     assert (ending.stop_reason, ending.attempts[0].generator, second.started_from) == (
         "passed",
         "second",

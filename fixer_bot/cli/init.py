@@ -1,5 +1,6 @@
 """`fixer-bot init`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from fixer_bot.errors import BadInput
 from fixer_bot.history import PastCommit, blocking_rules, review_history
 from fixer_bot.options import Options
 from fixer_bot.repo.hooks import install_hook
-from fixer_bot.report import as_json
+from fixer_bot.report.as_json import review_json
 from fixer_bot.report.progress import watching
 from fixer_bot.report.terminal import paint, show
 from fixer_bot.text import plural, printable
@@ -44,27 +45,23 @@ def command(
     if source and not ci:
         raise BadInput("--source says where CI installs fixer-bot from, so --ci is needed too")
     location = find_repository(repo)
-    if ci:
-        from fixer_bot.forge.workflows import write_workflows
+    with watching(attempts=False) as observer:
+        if ci:
+            from fixer_bot.forge.workflows import write_workflows
 
-        with watching(attempts=False) as observer:
             written = write_workflows(location.root, ci, source, observer)
-    else:
-        written = [install_hook(location)]
+        else:
+            written = [install_hook(location)]
     if format == "text":
         for file in written:
-            show(f"Wrote {printable(str(file.relative_to(location.root) if ci else file))}")
+            show(f"Wrote {printable(os.path.relpath(file))}")
     with watching(attempts=False) as observer:
         commits = [] if ci else review_history(Options(repo=repo, python=python), history, observer)
     # A secret is to be removed or put in the baseline, never quieted.
-    levels = {
-        rule: "warn" for rule, _ in blocking_rules(commits).most_common() if not rule.startswith("secrets/")
-    }
+    rules = [rule for rule, _ in blocking_rules(commits).most_common() if not rule.startswith("secrets/")]
+    levels = dict.fromkeys(rules, "warn")
     if format == "json":
-        past = [
-            {"commit": each.id, "subject": each.subject} | as_json.review_json(each.review)
-            for each in commits
-        ]
+        past = [{"commit": each.id, "subject": each.subject} | review_json(each.review) for each in commits]
         echo_json({"written": list(map(str, written)), "history": past, "levels": levels})
     elif commits:
         _print_history(commits, levels)
@@ -72,12 +69,8 @@ def command(
 
 def _print_history(commits: list[PastCommit], levels: dict[str, str]) -> None:
     stopped = [commit for commit in commits if not commit.review.passed]
-    show(
-        paint(
-            f"\nThe hook would have stopped {len(stopped)} of the last {plural(len(commits), 'commit')}.",
-            bold=True,
-        )
-    )
+    tried = plural(len(commits), "commit")
+    show(paint(f"\nThe hook would have stopped {len(stopped)} of the last {tried}.", bold=True))
     for commit in stopped:
         show(f"  {paint(commit.id, 'yellow')} {printable(commit.subject)}")
         for finding in commit.review.blocking[:3]:

@@ -12,6 +12,8 @@ import click
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store, save
 from fixer_bot.errors import BadInput
+from fixer_bot.report.terminal import show
+from fixer_bot.text import printable
 
 if TYPE_CHECKING:
     from fixer_bot.memory.entries import Entry
@@ -48,7 +50,7 @@ def _add(store: Store, entry: Entry, format: str) -> None:
     if format == "json":
         echo_json(entry.as_json())
     else:
-        click.echo(f"Saved {entry.id}")
+        show(f"Saved {entry.id}")
 
 
 def _echo_entries(found: Sequence[Entry], format: str, otherwise: str) -> None:
@@ -171,7 +173,7 @@ def context(issue: str | None, files: tuple[str, ...], repo: Path, format: str) 
     if format == "json":
         echo_json({"context": known.text, "edit_kinds": known.edit_kinds})
     else:
-        click.echo(known.text or "Nothing is known yet.")
+        show(printable(known.text) or "Nothing is known yet.")
 
 
 @command.command()
@@ -191,7 +193,7 @@ def forget(name: str, repo: Path, format: str) -> None:
     if format == "json":
         echo_json({"forgotten": name})
     else:
-        click.echo(f"Forgot {name}")
+        show(f"Forgot {name}")
 
 
 @command.command()
@@ -215,7 +217,7 @@ def export(target: str, repo: Path, format: str) -> None:
     elif target == "-":
         click.echo(sharing.as_lines(records).encode(), nl=False)
     else:
-        click.echo(f"Exported {len(records)} to {target}")
+        show(f"Exported {len(records)} to {target}")
 
 
 @command.command("import")
@@ -242,4 +244,4 @@ def import_(source: str, repo: Path, format: str) -> None:
     if format == "json":
         echo_json({"added": added, "known": len(incoming) - added})
     else:
-        click.echo(f"Imported {added} new, {len(incoming) - added} already known")
+        show(f"Imported {added} new, {len(incoming) - added} already known")

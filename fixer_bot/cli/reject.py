@@ -6,6 +6,7 @@ import click
 
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store
+from fixer_bot.report.terminal import show
 
 
 @click.command("reject")
@@ -29,6 +30,6 @@ def command(name: str, reason: str, repo: Path, format: str) -> None:
     if format == "json":
         echo_json(run_json(run))
         return
-    click.echo(f"Rejected run {run.id}. Its patch won't be offered again.")
+    show(f"Rejected run {run.id}. Its patch won't be offered again.")
     if run.writing:
-        click.echo(f"It is still in the working files: `fixer-bot undo {run.id}` reverts it.")
+        show(f"It is still in the working files: `fixer-bot undo {run.id}` reverts it.")

@@ -7,6 +7,7 @@ import click
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store
 from fixer_bot.errors import BadInput
+from fixer_bot.report.terminal import show
 from fixer_bot.text import plural, printable
 
 
@@ -35,6 +36,6 @@ def command(since: str, until: str, save: bool, repo: Path, format: str) -> None
     if format == "json":
         echo_json(retro_json(found) | {"saved": [note.id for note in saved]})
     else:
-        click.echo(printable(retro_markdown(found) if format == "markdown" else retro_text(found)))
+        show(printable(retro_markdown(found) if format == "markdown" else retro_text(found)))
     if save:
-        click.echo(f"Saved {plural(len(saved), 'lesson')} for later runs.", err=True)
+        show(f"Saved {plural(len(saved), 'lesson')} for later runs.", err=True)

@@ -13,6 +13,7 @@ from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.git import Git, GitFailed
 from fixer_bot.repo.repository import open_repository
+from fixer_bot.report.terminal import show
 from fixer_bot.reviewers.policy.files import FOLDER, project_rules
 from fixer_bot.rule_examples import Example, empty_project, examples_of, failure_of, shipped_rules
 from fixer_bot.rulebook import Rule
@@ -137,7 +138,7 @@ def _nearest(name: str, rules: list[Rule]) -> str:
 
 
 def _show(message: str) -> None:
-    click.echo(text.printable(message))
+    show(text.printable(message))
 
 
 def _as_json(rule: Rule) -> dict[str, object]:

@@ -7,6 +7,7 @@ import click
 
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store
+from fixer_bot.report.terminal import show
 from fixer_bot.results import Outcome
 
 _STATUSES = (*get_args(Outcome), "unfinished", "approved", "refused", "undone", "closed")
@@ -40,4 +41,4 @@ def command(limit: int, status: str | None, repo: Path, format: str) -> None:
         return
     timeline.print_runs(shown)
     if len(shown) < len(history):
-        click.echo("There are older runs; --limit 0 lists them all.", err=True)
+        show("There are older runs; --limit 0 lists them all.", err=True)

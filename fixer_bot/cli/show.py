@@ -11,7 +11,7 @@ import click
 from fixer_bot.cli.shared import echo_for_ci, echo_json, format_option, repo_option
 from fixer_bot.cli.stored import open_store, save
 from fixer_bot.errors import BadInput
-from fixer_bot.report.terminal import print_diff, warn
+from fixer_bot.report.terminal import print_diff, show, warn
 from fixer_bot.results import Review
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def command(name: str, html: Path | None, patch: bool, repo: Path, format: str) 
         from fixer_bot.report.html.page import page
 
         save(html, page(run))
-        click.echo(f"Saved {html}", err=True)
+        show(f"Saved {html}", err=True)
     if format == "json":
         echo_json(timeline.run_json(run))
     elif format != "text":

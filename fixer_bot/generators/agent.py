@@ -11,6 +11,7 @@ from fixer_bot.generators.prompt import briefing
 
 _FORGE_TOKENS = ("GITHUB_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN")
 _NOT_RUNNABLE = (126, 127)
+_ELSEWHERE = "--agent runs at the top of a scratch copy, so give full paths for what is not in the repository"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Agent:
             FIXER_BOT_ATTEMPT=str(len(context.attempts) + 1),
             PWD=str(context.directory),
         )
+        context.budget.charge(0, None)  # it doesn't say what it spends
         context.emit(Progress("The agent is working"))
         done = processes.run(
             ["/bin/sh", "-c", self.command],
@@ -47,7 +49,5 @@ class Agent:
         if context.attempts:
             return Declined(failure, "no_progress")
         if done.code in _NOT_RUNNABLE:
-            raise BadInput(
-                f"{failure}\n--agent runs in a scratch copy, so give it a program on PATH or a full path"
-            )
-        raise CannotFinish(failure)
+            raise BadInput(f"{failure}\n{_ELSEWHERE}")
+        raise CannotFinish(f"{failure}\n{_ELSEWHERE}" if "No such file" in done.tail else failure)

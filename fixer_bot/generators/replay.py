@@ -28,8 +28,9 @@ class Replay:
             return Declined("the patch does not pass on the code as it is now", "no_progress")
         for data in self.originals:
             context.base.objects.add(data)
+        flags = ["--3way"] if self.originals else []
         try:
-            context.start_from(context.base.patched(self.patch, *["--3way"] * bool(self.originals)))
+            context.start_from(context.base.patched(self.patch, *flags))
         except BadInput as error:
             return Declined(f"the code has moved, and {error}")
         return None

@@ -40,11 +40,9 @@ class Signs:
         evidence, called = self.evidence, defaultdict[str, float](float)
         for path in evidence.shortlist:
             for symbol, _, uses in self._index.passages(path):
-                weight = max(
-                    evidence.naming(symbol.short_name), evidence.traced.get(path, {}).get(symbol.name, 0)
-                )
-                for name in uses if weight else ():
-                    if name != symbol.short_name:
+                traced = evidence.traced.get(path, {}).get(symbol.name, 0)
+                if weight := max(evidence.naming(symbol.short_name), traced):
+                    for name in set(uses) - {symbol.short_name}:
                         called[name] = max(called[name], weight)
         return dict(called)
 

@@ -54,9 +54,10 @@ class Words:
                 if id in damping
             ]
             for name, query in self.queries.items():
-                score, weight = scores[name], query.get(term)
-                for id, frequency in found if weight else ():
-                    score[id] += query[term] * frequency
+                if weight := query.get(term):
+                    score = scores[name]
+                    for id, frequency in found:
+                        score[id] += weight * frequency
         return {
             name: {path: score[file.id] for path, file in self._index.files.items()}
             for name, score in scores.items()

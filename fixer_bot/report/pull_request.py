@@ -4,6 +4,7 @@ Every text in a report may be a stranger's, so each passes through `quoting`, wh
 whole under the 65,536 characters that GitHub takes.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 
 from fixer_bot.report.quoting import block, code, words
@@ -23,6 +24,7 @@ _ENDINGS = {
     "error": "The run could not finish",
 }
 _ROWS = 20
+_FENCE = re.compile(r"(?m)^ {0,3}(```+|~~~+)[\w+-]*$\n?")  # inside our own block, it would only be litter
 
 
 def describe_fix(report: Report, paths: Sequence[str], notes: Sequence[str] = ()) -> str:
@@ -32,7 +34,7 @@ def describe_fix(report: Report, paths: Sequence[str], notes: Sequence[str] = ()
         notes = [*notes, "It was reviewed together with uncommitted work, which is not part of it."]
     files = [f"- {code(path)}" for path in paths[:_ROWS]]
     files += [f"- and {len(paths) - _ROWS} more"] if len(paths) > _ROWS else []
-    wrong = [block(issue.excerpt or issue.title, limit=1500)]
+    wrong = [block(_FENCE.sub("", issue.excerpt) or issue.title, limit=1500)]
     return _document(
         _section("What the review asked" if issue.threads else "What was wrong", wrong),
         _section("What changed", [block(best.summary) if best and best.summary else "", "\n".join(files)]),
@@ -46,7 +48,10 @@ def describe_fix(report: Report, paths: Sequence[str], notes: Sequence[str] = ()
 def describe_failure(report: Report) -> str:
     best = report.best
     patches = [("The best attempt, which did not pass", best.patch)] if best else []
-    patches += [("A candidate, not reviewed", patch) for patch in report.alternatives[:3]]
+    patches += [
+        (f"Alternative {number}, not reviewed", patch)
+        for number, patch in enumerate(report.alternatives[:3], 1)
+    ]
     return _document(
         f"**{_ENDINGS[report.outcome]}**, so fixer-bot pushed nothing (`{report.stop_reason}`).",
         block(report.reason) if report.reason else "",
@@ -90,13 +95,11 @@ def _cost(report: Report) -> str:
     cost = report.cost
     if cost is None:
         return ""
+    spent = f"{plural(len(report.attempts), 'attempt')}, {cost.seconds:.0f} s"
+    if cost.tokens:
+        spent += f", {cost.tokens:,} tokens"
     price = "price unknown" if cost.usd is None else f"{cost.usd:.4f} USD"
-    spent = (
-        f"{plural(len(report.attempts), 'attempt')}, {cost.seconds:.0f} s, {cost.tokens:,} tokens, {price}"
-    )
-    if any(attempt.generator == "agent" for attempt in report.attempts):
-        spent += ", plus whatever the agent spent"
-    return f"Cost: {spent}. Made by fixer-bot, run {code(report.run)}."
+    return f"Cost: {spent}, {price}. Made by fixer-bot, run {code(report.run)}."
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import FixerBotError
-from fixer_bot.report.terminal import duration, some_files
+from fixer_bot.report.terminal import duration, show, some_files
 from fixer_bot.results import FixResult
 from fixer_bot.text import plural, printable
 
@@ -31,8 +31,9 @@ def print_table(rows: Sequence[tuple[str, FixResult | FixerBotError]]) -> None:
         console.print(table)
     passed = sum(end.exit_code == 0 for _, end in rows)
     written = sum(isinstance(end, FixResult) and end.written for _, end in rows)
-    print(*map(str.rstrip, captured.get().splitlines()), sep="\n")
-    print(f"\n{plural(len(rows), 'issue')}: {passed} passed, {written} written.")
+    for line in captured.get().splitlines():
+        show(line.rstrip())
+    show(f"\n{plural(len(rows), 'issue')}: {passed} passed, {written} written.")
 
 
 def _cells(end: FixResult | FixerBotError) -> tuple[str, ...]:

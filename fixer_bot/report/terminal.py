@@ -81,10 +81,8 @@ def _print_verdicts(review: Review, *, details: bool) -> None:
     show(marks(review))
     for verdict in review.verdicts:
         if verdict.detail and (verdict.ran == "error" or details):
-            skipped = " skipped" * (verdict.ran == "skipped")
-            show(
-                paint(_indented(f"{verdict.name}{skipped}: {verdict.detail}", 2), dim=verdict.ran != "error")
-            )
+            name = f"{verdict.name} skipped" if verdict.ran == "skipped" else verdict.name
+            show(paint(_indented(f"{name}: {verdict.detail}", 2), dim=verdict.ran != "error"))
     advised: set[str] = set()  # one cause often has many findings, and the same advice for each
     for finding in sorted(dict.fromkeys(review.findings), key=lambda each: not each.blocks):
         advice = finding.hint.split("\n")

@@ -32,6 +32,7 @@ def test_a_rejected_draft_is_revised_and_only_the_revision_is_written(project):
         True,
         False,
     ]
+    assert result["cost"]["usd"] is None  # an agent's spending is unknown
     assert project.read("shop/prices.py") == FIXED  # the unused import cost no revision
     assert {path for path, file in project.state().items() if before.get(path) != file} == {"shop/prices.py"}
     prompt = (project.root.parent / "agent/prompt-2").read_text()

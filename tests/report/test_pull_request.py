@@ -79,7 +79,7 @@ def test_it_says_what_was_wrong_what_changed_and_what_it_cost():
         "not shown to fix the issue",
         "| `tests` | skipped | no example |",
         "| 1 | `builtin` | 0.20 | `types/arg-type` |",
-        "2 attempts, 3 s, 1,200 tokens, 0.2500 USD, plus whatever the agent spent",
+        "2 attempts, 3 s, 1,200 tokens, 0.2500 USD",
     ):
         assert part in page
 

@@ -84,9 +84,8 @@ class Companions:
         name = PurePosixPath(edit.path).name
         bare = name.partition(".")[0]
         shouted = bare.isupper() and re.search(rf"(?i)\b{re.escape(bare)}\b", self._clues.prose)
-        return (
-            bool(shouted) or name.lower() in self._clues.prose.lower() or edit.path in self._evidence.reported
-        )
+        is_named = bool(shouted) or name.lower() in self._clues.prose.lower()
+        return is_named or edit.path in self._evidence.reported
 
     def is_used(self, edit: Edit) -> bool:
         """Whether the fix's own lines refer to the file."""
@@ -155,11 +154,8 @@ class Companions:
 
     def _tests_the_fix(self, edit: Edit) -> bool:
         """Leniently: tests often reach a fix through other names."""
-        if (
-            edit.symbol.kind != "function"
-            or not edit.symbol.short_name.startswith("test")
-            or edit.file.old is None
-        ):
+        is_case = edit.symbol.kind == "function" and edit.symbol.short_name.startswith("test")
+        if not is_case or edit.file.old is None:
             return True
         sides = (side.text(side.lines_of(edit.symbol.name)) for side in (edit.old, edit.new))
         passage = "\n".join([edit.symbol.name, *sides])
@@ -193,7 +189,7 @@ class Companions:
     def _needs_build_edit(self, edit: Edit) -> bool:
         table = rulebook.rule("scope/build").table
         kind = "ci" if _listed(edit.path, "scope/build", "ci") else "dependencies"
-        words = {term for term in count_terms(edit.text) if term not in count_terms(table["everyday"])}
+        words = count_terms(edit.text).keys() - count_terms(table["everyday"]).keys()
         imported = count_terms(" ".join(each.new.code(each.added) for each in self._fix if each.is_import))
         if kind == "dependencies" and words & imported.keys() & count_terms(" ".join(edit.delta)).keys():
             return True

@@ -24,7 +24,8 @@ class Side:
 
     def __init__(self, source: str, is_python: bool) -> None:
         code = bare_code(source) if is_python else source
-        self.source, python = source, code if is_python else ""
+        python = code if is_python else ""
+        self.source = source
         self.lines, self.code_lines = source.split("\n"), code.split("\n")
         self.symbols = outline(python)
         self._spans = [statement[:2] for statement in statements(python)]
@@ -168,11 +169,11 @@ def _words(text: str) -> list[str]:
 
 def _meaning(source: str) -> str | None:
     """The syntax tree of some statements, with the spacing inside docstrings levelled."""
-    indented = source[:1].isspace()
+    opening = "if 1:\n" if source[:1].isspace() else ""
     unfinished = " pass" if bare_code(source).rstrip().endswith(":") else ""
     if unfinished:
         source = STRING_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else found[0], source)
-    tree = copy.deepcopy(syntax.parse("if 1:\n" * indented + source + unfinished))
+    tree = copy.deepcopy(syntax.parse(opening + source + unfinished))
     if tree is None:
         return None
     for node in ast.walk(tree):
@@ -185,7 +186,8 @@ def _meaning(source: str) -> str | None:
 
 def edits_of(file: FileChange) -> list[Edit]:
     is_python = paths.is_python(file.path) and not file.binary
-    old, new = (_side(source * (not file.binary), is_python) for source in (file.old_text, file.new_text))
+    sources = ("", "") if file.binary else (file.old_text, file.new_text)
+    old, new = (_side(source, is_python) for source in sources)
     if not file.hunks:
         return [Edit(file, old, new, old.symbols[0])]
     edits: dict[tuple[str, Hunk | None], Edit] = {}

@@ -104,8 +104,9 @@ def _faults(edits: list[Edit], change: Change, context: Context, judge: Judge) -
 
     faults = _reformatted([edit for edit in layout if (edit,) not in needed], fix, evidence)
     if astray:
-        why = _why(bool(needed), bool(fix))
-        where = "" if fix or not judge.suspects() else f" The issue points at {judge.suspects()}."
+        why = _why(ran=bool(needed), has_fix=bool(fix))
+        suspects = "" if fix else judge.suspects()
+        where = f" The issue points at {suspects}." if suspects else ""
         for edit in astray:
             rule = _RULES.get(role[edit.path], "scope/unrelated")
             is_harmless = role[edit.path] == "test" and not edit.removed
@@ -115,10 +116,12 @@ def _faults(edits: list[Edit], change: Change, context: Context, judge: Judge) -
     return faults
 
 
-def _why(ran: bool, has_fix: bool) -> str:
+def _why(*, ran: bool, has_fix: bool) -> str:
     if ran:
         return "the issue doesn't point there, and its example passes without it"
-    return "the issue doesn't point there" + ", and the rest of the change doesn't need it" * has_fix
+    if has_fix:
+        return "the issue doesn't point there, and the rest of the change doesn't need it"
+    return "the issue doesn't point there"
 
 
 def _needed(change: Change, groups: list[Group], context: Context, issue: Issue) -> list[Group]:

@@ -54,8 +54,8 @@ class Judge:
             return kept
         # An issue that reports a finding points exactly, however large the repository.
         if answering or self.evidence.reported or self.is_small:
-            return kept + self._by_ties(rest, bool(kept), bool(needed))
-        likely = self.relevance.likely(rest, kept, _SPARE * bool(needed))
+            return kept + self._by_ties(rest, has_fix=bool(kept), are_spare=bool(needed))
+        likely = self.relevance.likely(rest, kept, _SPARE if needed else 0)
         return [
             group
             for at, group in enumerate(likely)
@@ -76,7 +76,7 @@ class Judge:
             is_apart = len(self.evidence.sources) <= _SMALL_FILES and self.ties.points_at_code
         return is_apart and not any(map(self.ties.of, group))
 
-    def _by_ties(self, groups: list[Group], has_fix: bool, are_spare: bool) -> list[Group]:
+    def _by_ties(self, groups: list[Group], *, has_fix: bool, are_spare: bool) -> list[Group]:
         ties = {group: max(map(self.ties.of, group)) for group in groups}
         if are_spare:
             return [

@@ -84,7 +84,7 @@ class Relevance:
     def _content(self, edit: Edit) -> Signals:
         """How much of the issue is in what the edit writes."""
         evidence, clues = self._evidence, self._evidence.clues
-        changed = count_terms(" ".join([*edit.delta, edit.symbol.short_name * edit.is_new]))
+        changed = count_terms(" ".join([*edit.delta, edit.symbol.short_name if edit.is_new else ""]))
         lines = edit.terms.union(count_terms(edit.symbol.name))
         coded = [name for name in names_in(edit.text) if clues.names.get(name, 0) >= IN_EXAMPLE]
         return {
@@ -100,9 +100,8 @@ class Relevance:
         }
 
     def _rarity(self, name: str) -> float:
-        return max(
-            map(self._evidence.words.rarity, count_terms(name)), default=0
-        ) / self._evidence.words.rarity("")
+        rarity = self._evidence.words.rarity
+        return max(map(rarity, count_terms(name)), default=0) / rarity("")
 
     def _echoed(self, terms: Iterable[str], query: str) -> float:
         return math.sqrt(self._evidence.words.echoed(terms, query))

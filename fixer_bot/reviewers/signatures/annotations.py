@@ -40,9 +40,8 @@ def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) ->
             continue
         had = _words(annotation, was)
         if (current := after[part]) is None:
-            if had != Counter(["Any"]) and "# type: (" not in "".join(
-                now.lines[new.lineno - 1 : new.lineno + 1]
-            ):
+            has_comment = any("# type: (" in line for line in now.lines[new.lineno - 1 : new.lineno + 1])
+            if had != Counter(["Any"]) and not has_comment:
                 yield Break("dropped-annotation", part, ast.unparse(annotation))
         elif _says_less(had, has := _words(current, now), part):
             yield Break("widened-annotation", part, ast.unparse(annotation), ast.unparse(current))
@@ -160,14 +159,7 @@ def _says_less(had: Counter[str], has: Counter[str], part: str) -> bool:
     if gained["object"]:
         # `__eq__(self, other: object)` is the right way to write it.
         return bool(lost) and not lost["Any"] and part != "other"
-    is_bare = (
-        bool(has)
-        and all(word in (*_GENERIC, "None") for word in has)
-        and any(word in has for word in _GENERIC)
-    )
-    return (
-        is_bare
-        and not gained
-        and bool(lost.keys() - {"Any", "None"})
-        and had.keys() & set(_GENERIC) <= has.keys()
-    )
+    containers = has.keys() & _GENERIC
+    is_bare = bool(containers) and has.keys() <= {*containers, "None"}
+    lost_items = bool(lost.keys() - {"Any", "None"}) and had.keys() & _GENERIC <= containers
+    return is_bare and lost_items and not gained

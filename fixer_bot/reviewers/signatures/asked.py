@@ -71,10 +71,8 @@ def _asks_for_default(sentence: str, issue: Issue, name: str, part: str, what: B
 
 
 def _says(phrase: str, text: str, after: str = "") -> bool:
-    return (
-        re.search(re.escape(after) + rulebook.document("signatures")["asking"][phrase], text, re.I)
-        is not None
-    )
+    pattern = re.escape(after) + rulebook.document("signatures")["asking"][phrase]
+    return re.search(pattern, text, re.I) is not None
 
 
 def _names(text: str, name: str) -> bool:

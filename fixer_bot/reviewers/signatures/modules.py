@@ -57,8 +57,9 @@ def bindings(body: Sequence[ast.stmt]) -> dict[str, list[ast.stmt]]:
     for node in statements(body):
         for name in _bound(node):
             found.setdefault(name, []).append(node)
-        for target in node.targets if isinstance(node, ast.Delete) else ():
-            found.pop(ast.unparse(target), None)
+        if isinstance(node, ast.Delete):
+            for target in node.targets:
+                found.pop(ast.unparse(target), None)
     return found
 
 
@@ -163,12 +164,12 @@ class Module:
         return self.project.at(folder)
 
     def imported_module(self, name: str) -> Module | None:
-        for node in self.names.get(name, ())[-1:]:
-            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-                if (alias.asname or alias.name.partition(".")[0]) == name:
-                    if isinstance(node, ast.ImportFrom):
-                        return self.origin(node, alias.name)
-                    return self.project.named(alias.name if alias.asname else name, near=self.path)
+        match self.names.get(name):
+            case [*_, ast.ImportFrom() as node]:
+                return self.origin(node, imported_name(node, name))
+            case [*_, ast.Import(aliases)]:
+                dotted = next((alias.name for alias in aliases if alias.asname == name), name)
+                return self.project.named(dotted, near=self.path)
         return None
 
     def find(self, name: str, depth: int = 0) -> Definition | None:
