@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from fixer_bot import processes
 from fixer_bot.errors import BadInput
 from fixer_bot.execution.interpreter import Interpreter
 from fixer_bot.repo.tree import SYMLINK, Entry, Tree
@@ -29,6 +30,11 @@ def minor_version(python: Interpreter) -> int:
 
 def _minor(site: Path) -> int:
     return int(re.findall(r"\d+", site.parent.name)[1])
+
+
+def environment_without(prefix: str) -> dict[str, str]:
+    """A checker's own variables would make one person's verdict differ from another's."""
+    return {name: value for name, value in processes.environment().items() if not name.startswith(prefix)}
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -123,7 +124,7 @@ def test_a_rule_with_no_code_goes_by_its_name(project):
 
 
 def test_a_default_code_that_ruff_lacks_is_left_out(project, monkeypatch):
-    monkeypatch.setattr(ruff, "default_codes", lambda: ["F821", "PLE9999"])
+    monkeypatch.setattr(ruff, "_default_codes", lambda: ("F821", "PLE9999"))
     assert found(project, {}, {"a.py": BROKEN}) == [("lint/F821", "error", "a.py", 2)]
 
 
@@ -144,6 +145,21 @@ def test_each_package_follows_its_nearest_configuration(project):
         ("lint/F401", "error", "web/a.py", 1),
         ("lint/T201", "error", "cli/src/a.py", 2),
     ]
+
+
+@pytest.mark.parametrize(
+    ("config", "codes"),
+    [
+        ("line-length = 99", ["F401", "F821"]),
+        ('lint = {extend-select = ["T20"], ignore = ["F4", "T203"]}', ["T201", "F821"]),
+    ],
+)
+def test_a_configuration_that_selects_nothing_does_not_get_this_ruffs_taste(project, config, codes):
+    context = project.commit({"ruff.toml": config}).context()
+    context = replace(context, python=replace(context.python, is_own=True))
+    source = b"import os, pprint, typing\nA: typing.List[int] = dict()\nprint(b)\npprint.pprint(1)\n"
+    findings = findings_in(context.base.edited({"a.py": source}), ["a.py"], context)
+    assert [(each.rule, each.blocks) for each in findings] == [(f"lint/{code}", True) for code in codes]
 
 
 def test_a_change_cannot_configure_its_own_review(project):

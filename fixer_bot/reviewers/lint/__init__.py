@@ -73,7 +73,9 @@ def _with_reported(ruff: Ruff, tree: Tree, files: list[str], context: Context) -
     codes = sorted(
         code for code in reported - {each.code for each in found} if re.fullmatch(r"[A-Z]+\d+", code)
     )
-    return found + [each for each in ruff.check(tree, files, codes) if each.code in codes] if codes else found
+    if codes:
+        found += (each for each in ruff.check(tree, files, codes) if each.code in codes)
+    return found
 
 
 def _first_syntax_errors(found: list[Violation]) -> list[Violation]:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from fixer_bot.reviewers.lint import notebooks
 SYNTAX, UNREADABLE = "invalid-syntax", "E902"
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14
 _FILES_A_RUN = 1000
+_CONFIGS = {".ruff.toml": (), "ruff.toml": (), "pyproject.toml": ("tool", "ruff")}  # in ruff's own order
 
 
 class Edit(NamedTuple):
@@ -46,6 +47,8 @@ class Setup:
     folder: str = ""
     config: str | None = None
     target: int | None = None
+    select: tuple[str, ...] = ()  # with `ignore`, in place of the configuration's
+    ignore: tuple[str, ...] = ()
 
     @property
     def options(self) -> list[str]:
@@ -60,21 +63,24 @@ class Ruff:
     def __init__(self, context: Context, name: str) -> None:
         self._context, self._name = context, name
         self._setups: dict[str, Setup] = {}
+        self._program = context.python.executable.with_name("ruff")
+        self._projects_own = not context.python.is_own and os.access(self._program, os.X_OK)
 
     def setup(self, path: str) -> Setup:
         folder = next(toolchain.folders_above(path))
         if folder not in self._setups:
-            self._setups[folder] = self._configured(path) or Setup(target=self._target(path))
+            self._setups[folder] = self._configured(path) or Setup(
+                target=self._target(path), select=_default_codes()
+            )
         return self._setups[folder]
 
     def _configured(self, path: str) -> Setup | None:
         base = self._context.base
         for folder in toolchain.folders_above(path):
-            for name in (".ruff.toml", "ruff.toml"):
-                if folder + name in base:
-                    return Setup(folder, folder + name)
-            if toolchain.table(base, f"{folder}pyproject.toml", "tool", "ruff") is not None:
-                return Setup(folder, f"{folder}pyproject.toml")
+            for name, keys in _CONFIGS.items():
+                if (table := toolchain.table(base, folder + name, *keys)) is not None:
+                    setup = Setup(folder, folder + name)
+                    return setup if self._projects_own else _steadied(setup, table)
         return None
 
     def _target(self, path: str) -> int:
@@ -91,12 +97,13 @@ class Ruff:
         """Every violation in `files`: of `codes` if given, else of the project's rules, else of ours."""
         groups = defaultdict(list)
         for path in files:
-            groups[self.setup(path)].append(path)
+            setup = self.setup(path)
+            groups[replace(setup, select=tuple(codes), ignore=()) if codes else setup].append(path)
         top = self.checkout(tree, files) if files else Path()
         found: list[Violation] = []
         for setup, members in groups.items():
             for at in range(0, len(members), _FILES_A_RUN):
-                for row in self._rows(top, setup, members[at : at + _FILES_A_RUN], codes):
+                for row in self._rows(top, setup, members[at : at + _FILES_A_RUN]):
                     found.append(_violation(row, tree, top, setup))
         return found
 
@@ -108,25 +115,26 @@ class Ruff:
             held |= toolchain.entries(self._context.base, lambda path: path.endswith(".toml"))
         return self._context.workspace.checkout(self._name, held | dict(_as_utf8(tree, files)), carry=False)
 
-    def _rows(self, top: Path, setup: Setup, files: list[str], codes: Sequence[str]) -> list[dict[str, Any]]:
-        chosen = codes or ([] if setup.config else default_codes())
-        options = [f"--select={','.join(chosen)}"] if chosen else []
-        options += ["--no-fix", "--no-fix-only", "--output-format=json", f"--extend-select={UNREADABLE}"]
+    def _rows(self, top: Path, setup: Setup, files: list[str]) -> list[dict[str, Any]]:
+        options = ["--no-fix", "--no-fix-only", "--output-format=json", f"--extend-select={UNREADABLE}"]
+        if setup.select:
+            options.append(f"--select={','.join(setup.select)}")
+        if setup.ignore:
+            options.append(f"--ignore={','.join(setup.ignore)}")
         done = self.run(top, setup, "check", *options, "--", *(str(top / path) for path in files))
         # An issue may quote a code of flake8's or pylint's, and the project's own ruff may be an old one.
-        if done.code == 2 and (
-            unknown := [code for code in chosen if re.search(rf"\b{code}\b", done.stderr)]
-        ):
-            known = [code for code in chosen if code not in unknown]
-            return self._rows(top, setup, files, known) if known else []
+        if done.code == 2 and (unknown := set(setup.select).intersection(re.findall(r"\w+", done.stderr))):
+            known = tuple(code for code in setup.select if code not in unknown)
+            return self._rows(top, replace(setup, select=known), files) if known else []
         if done.code in (0, 1) and "Failed to lint" not in done.stderr:
             with suppress(ValueError):
                 rows: list[dict[str, Any]] = json.loads(done.stdout)
                 if rows or done.code == 0:
                     return rows
         said = done.tail.replace(f"{top}/", "")
-        mend = "install that version in the project's environment" if "equired version" in said else ""
-        raise CannotFinish("; ".join(filter(None, (f"ruff failed with exit {done.code}: {said}", mend))))
+        if "required version" in said.lower():
+            said += "; install that version in the project's environment"
+        raise CannotFinish(f"ruff failed with exit {done.code}: {said}")
 
     def run(self, top: Path, setup: Setup, command: str, *options: str, stdin: bytes = b"") -> processes.Exit:
         context = self._context
@@ -134,7 +142,7 @@ class Ruff:
             [self._executable(), command, *setup.options, *options],
             cwd=top / setup.folder,
             timeout=context.budget.timeout(context.settings.check_timeout),
-            env={name: value for name, value in processes.environment().items() if name[:5] != "RUFF_"},
+            env=toolchain.environment_without("RUFF_"),
             stdin=stdin,
         )
         if done.code is None:
@@ -142,17 +150,31 @@ class Ruff:
         return done
 
     def _executable(self) -> str | Path:
-        theirs = self._context.python.executable.with_name("ruff")
-        if os.access(theirs, os.X_OK):
-            return theirs
+        if os.access(self._program, os.X_OK):
+            return self._program
         from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
         return str(find_ruff_bin())
 
 
-def default_codes() -> list[str]:
+def _default_codes() -> tuple[str, ...]:
     unconfigured = rulebook.document("lint")["unconfigured"]
-    return [*unconfigured["block"], *unconfigured["warn"]]
+    return (*unconfigured["block"], *unconfigured["warn"])
+
+
+def _steadied(setup: Setup, table: dict[str, Any]) -> Setup:
+    """A project that selects no rules means the defaults of its own ruff, and ours may have hundreds more."""
+    options = table | table["lint"] if isinstance(table.get("lint"), dict) else table
+    lists = [options.get(key, []) for key in ("extend-select", "ignore", "extend-ignore")]
+    if options.keys() & {"select", "extend"} or not all(isinstance(each, list) for each in lists):
+        return setup
+    added, ignored, also_ignored = ([str(code) for code in each] for each in lists)
+    likely_bugs = rulebook.document("lint")["unconfigured"]["block"]
+    steady = [code for code in _default_codes() if code in likely_bugs or code.startswith("F")]
+    # To ruff, a code that is named in full outranks an ignored prefix.
+    ignore = (*ignored, *also_ignored)
+    kept = [code for code in steady if not code.startswith(ignore)]
+    return replace(setup, select=(*kept, *added, UNREADABLE), ignore=ignore)
 
 
 def _as_utf8(tree: Tree, files: Sequence[str]) -> Iterator[tuple[str, Entry]]:

@@ -25,6 +25,11 @@ class Package:
     config: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
+    @property
+    def config_name(self) -> str:
+        """As mypy is given it; empty means none at all."""
+        return (self.config or "").removeprefix(self.folder)
+
     def listed(self, option: str) -> list[str]:
         value = self.options.get(option, [])
         items = re.split(r"[,:\n]", value) if isinstance(value, str) else value

@@ -110,7 +110,12 @@ def _of(file: FileChange, sources: _Sources) -> set[str]:
     new = interface(file.new_text) if file.new is not None and file.path == file.old_path else None
     names = changed_names(old, new) if old is not None and new is not None else {UNNAMED}
     if names and len(sources.modules) <= FEW:
-        return sources.reaching(file.old_path)
+        importers = sources.reaching(file.old_path)
+        tops = {name.partition(".")[0] for name in names}
+        is_addition = old is not None and not any(
+            top in old or top == UNNAMED or top.startswith("__") for top in tops
+        )
+        return importers & sources.saying(tops) if is_addition else importers
     if old is None or new is None:
         return sources.reaching(file.old_path, by_star=True)
     found = set()

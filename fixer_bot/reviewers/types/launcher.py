@@ -45,7 +45,7 @@ class Launcher:
 
     def stand_by(self) -> subprocess.Popen[bytes]:
         if self._waiting is None:
-            env = {name: value for name, value in processes.environment().items() if name[:4] != "MYPY"}
+            env = toolchain.environment_without("MYPY")
             pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
             # With -I, a `mypy.py` in the repository is not what gets imported.
             command = [self.python, "-I", "-X", "utf8", "-c", _STANDING_BY]

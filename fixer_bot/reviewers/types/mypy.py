@@ -28,6 +28,7 @@ _ERROR = re.compile(
     r"(?m)^(?P<path>.+?)(?::(?P<line>-?\d+))?(?::(?P<column>\d+))?(?::(?P<end_line>\d+):(?P<end_column>\d+))?"
     r": error: (?P<message>.*?)(?:  \[(?P<code>[a-z-]+)\])?$"
 )
+_RAISED = re.compile(r"(?m)^Traceback \(most.*\n(?: .*\n)*(.+)")
 _OPTIONS = (
     "--check-untyped-defs",
     "--namespace-packages",
@@ -175,10 +176,10 @@ class Mypy:
         done = self._launcher.run(
             [*options, f"--cache-dir={cache}", *named], cwd, search, plugins="plugins" in package.options
         )
-        if "INTERNAL ERROR" in done.stderr + done.stdout or "Traceback (most" in done.stderr + done.stdout:
+        if re.search(r"INTERNAL ERROR|likely have a bad cache|Traceback \(most", done.stderr + done.stdout):
             raise Setback("corrupt-cache", self._failure(done, top))
         for line in done.stderr.split("\n"):
-            if package.config and line.startswith(package.config.removeprefix(package.folder) + ":"):
+            if package.config and line.startswith(f"{package.config_name}:"):
                 if not re.match(r".*?: (\[[^]]*\]: |No \[mypy\] section)", line):
                     raise CannotFinish(self._failure(done, top))
                 if "report type" not in line:  # the launcher has switched those off
@@ -188,7 +189,7 @@ class Mypy:
     def _options(self, package: Package) -> list[str]:
         python = self._context.python
         options = [
-            f"--config-file={(package.config or '').removeprefix(package.folder)}",
+            f"--config-file={package.config_name}",
             *_OPTIONS,
             *self._flags,
         ]
@@ -202,7 +203,8 @@ class Mypy:
         return options
 
     def _failure(self, done: processes.Exit, top: Path) -> str:
-        said = text.printable(done.tail.replace(f"{top}/", ""))
+        raised = _RAISED.findall(done.stdout + done.stderr)
+        said = text.printable((raised[-1] if raised else done.tail).replace(f"{top}/", ""))
         if "plugin" in said:
             said += "\nInstall mypy and the plug-in in the project's environment, or name one with --python."
         return f"mypy failed with exit {done.code}: {said}"

@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from textwrap import dedent
 
@@ -7,6 +8,7 @@ from fixer_bot import events
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.types import Types, findings_in
+from fixer_bot.reviewers.types.dependents import dependents
 
 AREA = "def area(side: int) -> int:\n    return side * side\n"
 WRONG = "def name() -> int:\n    return 'x'\n"
@@ -163,6 +165,26 @@ def test_a_mypy_that_cannot_run_as_configured_is_no_pass(project, config, said):
         found(project, {"mypy.ini": config}, {"a.py": AREA})
 
 
+def test_a_new_name_concerns_only_the_importers_that_use_it(project):
+    files = {"a.py": AREA, "b.py": "from a import area\n", "c.py": "from a import *\nsum([1])\n"}
+    base = project.commit(files).context().base
+    for added, wanted in (
+        ("def sum(): ...", ["c.py"]),
+        ("class Box:\n    size = 1", []),
+        ("del area", ["b.py", "c.py"]),
+    ):
+        assert dependents(Change.between(base, base.edited({"a.py": f"{AREA}{added}\n".encode()}))) == wanted
+
+
+def test_a_crash_is_told_by_its_cause_alone(project):
+    before = {
+        "mypy.ini": "[mypy]\nplugins = crash.py\n",
+        "crash.py": "def plugin(version):\n    raise OSError('full')\n",
+    }
+    with pytest.raises(CannotFinish, match=r"^mypy failed with exit \d: OSError: full$"):
+        found(project, before, {"a.py": AREA})
+
+
 def test_running_out_of_time_is_no_pass(project):
     with pytest.raises(CannotFinish, match="ran out of time"):
         found(project, {".fixer-bot.toml": "check-timeout = 0.01\n"}, {"a.py": AREA})
@@ -186,8 +208,11 @@ def test_a_corrupt_cache_is_emptied_and_the_check_tried_again(project):
     heard = []
     context = replace(project.commit({"a.py": AREA}).context(), emit=heard.append)
     assert judged(context, {"a.py": AREA + "A = 1\n"}).status == "passed"
-    for file in context.workspace.cache("types").rglob("*.db"):
+    cache = context.workspace.cache("types")
+    for file in (*cache.rglob("*.db"), *cache.rglob("*.data.*")):  # older versions keep a file a module
+        was = file.stat()
         file.write_bytes(b"not a database" * 100)
+        os.utime(file, ns=(was.st_atime_ns, was.st_mtime_ns))
     assert judged(context, {"a.py": AREA + "A = area('1')\n"}).status == "failed"
     assert any(isinstance(each, events.Retried) for each in heard)
 
