@@ -105,19 +105,16 @@ def retrying(
     budget: Budget | None = None,
     emit: events.Observer = events.ignore,
 ) -> T:
-    """Run `step`, and again after each failure that `repairs` names, as often as the table allows.
+    """Run `step`, and again after each `Setback` that `repairs` names, as often as the table allows.
 
-    A failure is a `Setback`, or a `CannotFinish` whose message matches a row's pattern. Its repair runs
-    before the next try; None stands for waiting alone. The last failure is raised as it was.
+    Its repair runs before the next try; None stands for waiting alone. The last failure is raised as it was.
     """
     retries = Retries(budget, emit)
     while True:
         try:
             return step()
-        except CannotFinish as error:
-            name = error.row if isinstance(error, Setback) else recognise(list(repairs), str(error))
-            wait = error.wait if isinstance(error, Setback) else None
-            if name is None or name not in repairs or not retries.allow(name, wait):
+        except Setback as setback:
+            if setback.row not in repairs or not retries.allow(setback.row, setback.wait):
                 raise
-            if repair := repairs[name]:
+            if repair := repairs[setback.row]:
                 repair()

@@ -1,11 +1,8 @@
-import shutil
-
 import pytest
 
 from fixer_bot import events, retries
 from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish, OutOfBudget
-from fixer_bot.repo.git import Git
 from fixer_bot.retries import Setback, retrying
 
 
@@ -23,17 +20,6 @@ def failing(error):
     return step
 
 
-def test_a_locked_index_is_waited_for(project):
-    lock = project.write({"a.py": ""}).root / ".git/index.lock"
-    lock.touch()
-    seen = []
-
-    retrying(lambda: Git(project.root)("add", "a.py"), {"locked-index": lock.unlink}, emit=seen.append)
-
-    assert project.git("ls-files") == "a.py\n"
-    assert seen == [events.Retried("git's index is locked", "waited for the other git process (0.2 s)")]
-
-
 def test_the_repair_runs_before_the_next_try(tmp_path):
     (tmp_path / "cache").mkdir()
 
@@ -42,7 +28,9 @@ def test_the_repair_runs_before_the_next_try(tmp_path):
             raise Setback("corrupt-cache", "unreadable")
         return "done"
 
-    assert retrying(step, {"corrupt-cache": lambda: shutil.rmtree(tmp_path / "cache")}) == "done"
+    seen = []
+    assert retrying(step, {"corrupt-cache": (tmp_path / "cache").rmdir}, emit=seen.append) == "done"
+    assert seen == [events.Retried("a cache could not be read", "emptied it")]
 
 
 def test_waits_double_until_the_table_gives_up(waits):

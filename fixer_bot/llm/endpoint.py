@@ -53,8 +53,8 @@ class Endpoint:
     def _exchange(self, request: Request) -> Reply:
         sdk = importlib.import_module(self.provider.sdk)
         # A proxy would take the code off this machine, and couldn't reach the server either.
-        direct = {"trust_env": False} if _ON_THIS_MACHINE.match(self.url) else {}
-        http = sdk.DefaultHttpxClient(event_hooks={"response": [_refuse_other_servers]}, **direct)
+        direct = {f"http://{self.host}": None} if _ON_THIS_MACHINE.match(self.url) else {}
+        http = sdk.DefaultHttpxClient(event_hooks={"response": [_refuse_other_servers]}, mounts=direct)
         options = {
             "base_url": self.url,
             "api_key": self.key or "none",  # the SDKs want one even for a server that doesn't
@@ -82,10 +82,8 @@ class Endpoint:
         return Setback("dropped-connection", message)
 
     def _refusal(self, status: int, body: str, headers: Mapping[str, str]) -> CannotFinish:
-        message, variable = (
-            f"{self.host} answered {status}: {self._excerpt(body)}",
-            self.provider.key_variable,
-        )
+        message = f"{self.host} answered {status}: {self._excerpt(body)}"
+        variable = self.provider.key_variable
         if status in (401, 403):
             advice = f"check the key in {variable}" if self.key else f"set {variable}"
         elif status == 402 or _NO_CREDIT.search(body):

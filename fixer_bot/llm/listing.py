@@ -53,6 +53,6 @@ class Listing:
             lines = self._lines[path]
             for _, run in groupby(enumerate(sorted(numbers)), key=lambda each: each[1] - each[0]):
                 shown = [number for _, number in run]
-                which = f" (lines {shown[0]}-{shown[-1]} of {len(lines)})" * (len(shown) < len(lines))
+                which = f" (lines {shown[0]}-{shown[-1]} of {len(lines)})" if len(shown) < len(lines) else ""
                 parts.append(f"{path}{which}\n" + quoted("\n".join(lines[shown[0] - 1 : shown[-1]])))
         return "\n\n".join(parts)

@@ -51,10 +51,8 @@ def _url(provider: Provider, given: str | None) -> str:
     if not given:
         # Following the variable would send code where no flag said; ignoring it, past the user's gateway.
         if os.environ.get(provider.url_variable, "").rstrip("/") not in ("", provider.url):
-            variable = provider.url_variable
-            raise BadInput(
-                f'{variable} is set, but is not followed; pass --base-url "${variable}" or unset it'
-            )
+            name = provider.url_variable
+            raise BadInput(f'{name} is set, but is not followed; pass --base-url "${name}" or unset it')
         return provider.url
     url = given.strip().rstrip("/")
     try:
@@ -130,7 +128,7 @@ class Model:
         if not self._affords(least):
             budget = self._budget
             if self._within_tokens(least):
-                limit = f"--max-cost {budget.max_cost:g} (${budget.usd or 0:.4f} spent)"
+                limit = f"--max-cost {budget.max_cost:g} (${budget.usd:.4f} spent)"
             else:
                 limit = f"--max-tokens {budget.max_tokens} ({budget.tokens} spent)"
             raise OutOfBudget(f"a call of about {sent + least.output} tokens could overrun {limit}; raise it")
@@ -145,5 +143,5 @@ class Model:
     def _affords(self, usage: Usage) -> bool:
         budget = self._budget
         return self._within_tokens(usage) and (
-            budget.max_cost is None or (budget.usd or 0) + (self._tariff.cost(usage) or 0) <= budget.max_cost
+            budget.max_cost is None or budget.usd + (self._tariff.cost(usage) or 0) <= budget.max_cost
         )

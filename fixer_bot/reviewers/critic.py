@@ -81,7 +81,7 @@ class Critic:
 
     def _held_to_the_bar(self, verdict: Verdict) -> Verdict:
         score, bar = verdict.score or 0, self._bar
-        low = [rulebook.finding("critic/low-score", None, None, score=score, bar=bar)] * (score < bar)
+        low = [rulebook.finding("critic/low-score", None, None, score=score, bar=bar)] if score < bar else []
         return replace(verdict, findings=(*verdict.findings, *low), detail=f"scored {score:g}")
 
 
@@ -91,8 +91,9 @@ def _verdict_in(answer: str, change: Change, bar: float) -> Verdict | None:
     for brace in islice(re.finditer(r'\{\s*"', answer), _MOST_OBJECTS):
         with suppress(ValueError, RecursionError):
             found = json.JSONDecoder(strict=False).raw_decode(answer, brace.start())[0]
-            if "score" in (found := {name.lower(): value for name, value in found.items()}):
-                verdicts.append(_verdict(found, change, bar))
+            fields = {name.lower(): value for name, value in found.items()}
+            if "score" in fields:
+                verdicts.append(_verdict(fields, change, bar))
     readable = [verdict for verdict in verdicts if verdict]
     if len(readable) < len(verdicts):
         return None

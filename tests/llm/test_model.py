@@ -275,7 +275,7 @@ def test_a_listed_model_is_priced_and_an_unknown_one_is_not():
         ask(server.model("openai:gpt-4o-2024-08-06", listed))
         ask(server.model("ollama:scripted", unknown))
     assert (listed.tokens, listed.usd) == (1100, pytest.approx(0.0035))
-    assert (unknown.tokens, unknown.usd) == (1100, None)
+    assert (unknown.tokens, unknown.unpriced) == (1100, True)
 
 
 def test_unreported_usage_is_estimated():

@@ -73,6 +73,8 @@ def test_only_a_person_can_allowlist(project):
     files = {"a.py": f'# pragma: allowlist nextline secret\nx = "{TOKEN}"\n'}
     assert places(project.review(Secrets(), files)) == ["a.py:2"]
     assert places(project.review(Secrets(), files, author="person")) == []
+    after_code = {"a.py": "y = 1  " + files["a.py"]}
+    assert places(project.review(Secrets(), after_code, author="person")) == ["a.py:2"]
 
 
 def test_the_baseline_of_the_base_is_honoured_and_the_patchs_is_not(project):

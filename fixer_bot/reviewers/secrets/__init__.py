@@ -14,7 +14,9 @@ from fixer_bot.reviewers.secrets.baseline import Baseline
 from fixer_bot.reviewers.secrets.reported import reported_secrets
 from fixer_bot.reviewers.secrets.scanning import Found, in_files, readable, scan
 
-_PRAGMA = r"pragma: ?(?:allow|white)list[ -]"
+_PRAGMA = re.compile(r"pragma: ?(allow|white)list[ -]secret")
+# As in detect-secrets, this one counts only on a line of its own.
+_PRAGMA_ABOVE = re.compile(r"\W*pragma: ?allowlist[ -]nextline[ -]secret")
 
 
 class Secrets:
@@ -78,9 +80,8 @@ def _is_allowlisted(found: Found, file: FileChange) -> bool:
     if file.binary:
         return False
     lines = ["", *text.lines(file.new_text)]
-    return any(re.search(f"{_PRAGMA}secret", lines[number]) for number in found.lines) or bool(
-        re.search(f"{_PRAGMA}nextline[ -]secret", lines[found.line - 1])
-    )
+    is_announced = _PRAGMA_ABOVE.match(lines[found.line - 1]) is not None
+    return is_announced or any(_PRAGMA.search(lines[number]) for number in found.lines)
 
 
 def _remaining(reported: Sequence[Found], change: Change) -> Iterator[Finding]:

@@ -27,12 +27,10 @@ class Baseline:
         if _FILE not in self._base:
             return {}
         try:
-            results = json.loads(text.decode_document(self._base.read(_FILE)).strip() or "{}").get(
-                "results", {}
-            )
+            document = json.loads(text.decode_document(self._base.read(_FILE)).strip() or "{}")
             return {
                 (path.replace("\\", "/").removeprefix("./"), entry["hashed_secret"]): entry.get("line_number")
-                for path, entries in results.items()
+                for path, entries in document.get("results", {}).items()
                 for entry in entries
             }
         except (ValueError, AttributeError, TypeError, KeyError, RecursionError) as error:

@@ -87,26 +87,25 @@ class _Comparison:
             slowest = sorted(before.having("failed"), key=lambda test: before.seconds.get(test, 0))[-1:]
             limits |= dict.fromkeys([*before.having("waiting"), *slowest], 0)
         after = self.runner.run_tests(self.change.candidate, self.files, limits)
-        suspects = self._worse(before, after)
-        flaky: list[str] = []
-        if suspects:
-            # Whole files again, as a test may fail only after its neighbours.
-            files = [file for file in self.files if file in map(_file_of, suspects)] or self.files
-            again = self.runner.run_tests(self.change.candidate, files, limits)
-            if len(files) < len(self.files) and not set(suspects) & set(self._worse(before, again, files)):
-                files, again = self.files, self.runner.run_tests(self.change.candidate, self.files, limits)
-            old_files = [file for file in files if file in self.change.base]
-            base_again = (
-                self.runner.run_tests(self.change.base, old_files, limits)
-                if old_files or not files
-                else before
-            )
-            steady = set(self._worse(base_again, again, files))
-            flaky, suspects = [t for t in suspects if t not in steady], [t for t in suspects if t in steady]
+        worse = self._worse(before, after)
+        steady = self._worse_again(worse, before, limits) if worse else set()
+        suspects = [test for test in worse if test in steady]
+        flaky = [test for test in worse if test not in steady]
         findings = [*self._findings(suspects, before, after)][:_FINDING_LIMIT]
-        if after.timed_out and not before.timed_out and not suspects and not flaky:
+        if after.timed_out and not before.timed_out and not worse:
             return Verdict(detail="the tests ran out of time; raise test-timeout", ran="error")
         return Verdict(tuple(findings), self._counts(before, after, suspects, flaky))
+
+    def _worse_again(self, tests: list[str], before: SuiteRun, limits: dict[str, float]) -> set[str]:
+        """Whole files run a second time on both sides, as a test may fail only after its neighbours."""
+        files = [file for file in self.files if file in map(_file_of, tests)] or self.files
+        again = self.runner.run_tests(self.change.candidate, files, limits)
+        if len(files) < len(self.files) and set(tests).isdisjoint(self._worse(before, again, files)):
+            files, again = self.files, self.runner.run_tests(self.change.candidate, self.files, limits)
+        old_files = [file for file in files if file in self.change.base]
+        if old_files or not files:
+            before = self.runner.run_tests(self.change.base, old_files, limits)
+        return set(self._worse(before, again, files))
 
     def _worse(self, before: SuiteRun, after: SuiteRun, files: list[str] | None = None) -> list[str]:
         """Tests that fail and didn't; failing those, tests that passed and no longer run."""
@@ -137,13 +136,10 @@ class _Comparison:
         for test in tests:
             path = _file_of(test) if _file_of(test) in self.change.candidate else None
             is_old = test in before.outcomes or ("::" not in test and path in self.change.base)
-            rule = (
-                "not-run"
-                if after.outcomes.get(test) != "failed"
-                else "broken"
-                if is_old
-                else "new-test-fails"
-            )
+            if after.outcomes.get(test) != "failed":
+                rule = "not-run"
+            else:
+                rule = "broken" if is_old else "new-test-fails"
             detail = after.messages.get(test) or after.last_words
             yield finding(f"tests/{rule}", path, self._line_of(path, test), test=test, detail=detail)
 
@@ -163,9 +159,9 @@ class _Comparison:
             "didn't run": len({*before.outcomes, *after.outcomes} - ran - {WHOLE_COMMAND}),
         }
         parts = [f"{plural(len(ran), 'test')} ran", *(f"{n} {label}" for label, n in counts.items() if n)]
-        return ", ".join(
-            parts + [f"{plural(self.unchosen, 'other test file')} not run"] * bool(self.unchosen)
-        )
+        if self.unchosen:
+            parts.append(f"{plural(self.unchosen, 'other test file')} not run")
+        return ", ".join(parts)
 
 
 def _file_of(test: str) -> str | None:
