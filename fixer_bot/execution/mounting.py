@@ -50,6 +50,8 @@ def _arrange(mounts: list[tuple[str, str]]) -> None:
     sources = {path: os.open(path, os.O_PATH) for access, path in mounts if access != "hidden"}
     for access, path in mounts:
         _mount(access, path, sources.get(path))
+    # A tmpfs is sticky, and there only a device's owner may open it with O_CREAT, as `>/dev/null` does.
+    os.chmod("/dev", 0o755)
     for name, target in (("fd", ""), ("stdin", "0"), ("stdout", "1"), ("stderr", "2")):
         os.symlink(f"/proc/self/fd/{target}", f"/dev/{name}")
     os.makedirs("/dev/shm", exist_ok=True)

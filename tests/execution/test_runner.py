@@ -50,6 +50,11 @@ def test_files_outside_the_scratch_tree_are_out_of_reach(project, mechanism, tmp
     assert runner.isolation.startswith(f"{mechanism}: no network")
 
 
+def test_devices_can_be_written_to_whoever_owns_them(project, mechanism):
+    context = project.context()
+    assert runner_of(context).run_command(context.base, "echo >/dev/null && test ! -k /dev", 60).code == 0
+
+
 @pytest.mark.parametrize("allowed", [False, True])
 def test_the_network_is_closed_unless_the_user_opens_it(project, mechanism, allowed):
     context = project.write(DOUBLE).context()
