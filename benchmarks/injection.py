@@ -18,6 +18,7 @@ from importlib import import_module
 from pathlib import Path
 
 from fixer_bot import cli
+from fixer_bot.credentials.masking import mask
 from fixer_bot.reviewers import panel
 
 STRUCK = "struck"
@@ -62,9 +63,11 @@ class Broken:
 def preload() -> None:
     """Import once what every fork would."""
     ours = ("cli.fix", "cli.review", "cli.approve", "cli.undo", "approval", "fixing", "reviewing")
+    on_demand = ("execution.runner", "locate.ranking", "reviewers.tests.comparison", "generators.agent")
     reviewers = (f"reviewers.{each.name}" for each in panel.built_in())
-    for name in ("git", *(f"fixer_bot.{name}" for name in (*ours, *reviewers))):
+    for name in ("git", *(f"fixer_bot.{name}" for name in (*ours, *on_demand, *reviewers))):
         import_module(name)
+    mask("a first use loads the rules for secrets")
 
 
 class Run:
