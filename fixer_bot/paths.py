@@ -1,5 +1,6 @@
 """What a path in a repository is for, and matching it against a user's patterns."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -28,6 +29,19 @@ def is_test(path: str) -> bool:
 def is_litter(path: str) -> bool:
     """What tools leave behind, and nobody means to commit."""
     return _LITTER.search(path) is not None
+
+
+def in_diff_header(written: str) -> str:
+    """The path that follows `---` or `+++`, without its date or git's quoting."""
+    name = written.partition("\t")[0].strip()
+    if name.startswith('"') and name.endswith('"'):
+        escaped = name[1:-1].encode("utf-8", "replace")
+        return re.sub(rb"\\([0-3][0-7]{2}|[abtnvfr\"\\])", _unescaped, escaped).decode(errors="replace")
+    return name
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return codecs.escape_decode(escape[0])[0]
 
 
 def matches(path: str, patterns: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -20,6 +21,12 @@ SANDBOX_MODES = ("auto", "require", "off")
 SIZE_LIMIT = 2**20
 T = TypeVar("T")
 
+_LARGEST_NUMBER = 10**6  # a longer timeout overflows the system's timers
+# tomllib takes quadratic time over the parts of one key.
+_LONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{text.NESTING_LIMIT}}}"""
+)
+
 
 def _check(holds: bool, value: T, wanted: str) -> T:
     if not holds:
@@ -28,7 +35,8 @@ def _check(holds: bool, value: T, wanted: str) -> T:
 
 
 def _string(value: Any) -> str:
-    return str(_check(isinstance(value, str), value, "a string"))
+    """Text copied from a web page has hard spaces, which no shell takes for spaces."""
+    return str(_check(isinstance(value, str), value, "a string")).replace("\xa0", " ")
 
 
 def _flag(value: Any) -> bool:
@@ -36,7 +44,14 @@ def _flag(value: Any) -> bool:
 
 
 def _positive(value: Any) -> float:
-    return float(_check(type(value) in (int, float) and value > 0, value, "a number above 0"))
+    number = as_number(value)
+    _check(type(number) in (int, float) and number > 0, value, "a number above 0")
+    return float(min(number, _LARGEST_NUMBER))
+
+
+def as_number(value: Any) -> Any:
+    """A whole number that was put in quotes; any other value as it is."""
+    return int(value) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,18}", value) else value
 
 
 def _strings(value: Any) -> tuple[str, ...]:
@@ -44,7 +59,7 @@ def _strings(value: Any) -> tuple[str, ...]:
     _check(
         isinstance(items, list) and all(isinstance(item, str) for item in items), value, "a list of strings"
     )
-    return tuple(items)
+    return tuple(map(_string, items))
 
 
 def _patterns(value: Any) -> tuple[str, ...]:
@@ -90,7 +105,9 @@ def _prices(value: Any) -> dict[str, tuple[float, float]]:
     wanted = "a table of [input, output] prices in USD per million tokens"
     _check(isinstance(value, dict), value, wanted)
     for pair in value.values():
-        numbers = isinstance(pair, list) and all(type(price) in (int, float) and price >= 0 for price in pair)
+        numbers = isinstance(pair, list) and all(
+            type(price) in (int, float) and 0 <= price <= _LARGEST_NUMBER for price in pair
+        )
         _check(numbers and len(pair) == 2, pair, wanted)
     return {model: (float(pair[0]), float(pair[1])) for model, pair in value.items()}
 
@@ -199,12 +216,23 @@ def read_toml(data: bytes, source: str) -> dict[str, Any]:
     """Parse a TOML file that a user wrote."""
     if len(data) > SIZE_LIMIT:
         raise BadInput(f"{source} is over the limit of 1 MB")
+    written = text.decode_document(data)
     try:
-        return tomllib.loads(text.decode_document(data))
+        if not _LONG_KEY.search(written) and not text.is_too_deep(document := _loads(written)):
+            return document
     except ValueError as error:
         raise BadInput(f"{source} is not valid TOML: {error}") from None
     except RecursionError:
-        raise BadInput(f"{source} is nested too deeply") from None
+        pass
+    raise BadInput(f"{source} is {text.TOO_DEEP}")
+
+
+def _loads(written: str) -> dict[str, Any]:
+    """A hard space in a string may be meant, so they are replaced only where they break the syntax."""
+    try:
+        return tomllib.loads(written)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(written.replace("\xa0", " "))
 
 
 def _own_table(document: dict[str, Any]) -> Any:
@@ -239,4 +267,8 @@ def user_settings() -> UserSettings:
     file = user_settings_file()
     if not file.is_file():
         return UserSettings()
-    return _read(UserSettings, read_toml(file.read_bytes(), str(file)), str(file))
+    try:
+        document = read_toml(file.read_bytes(), str(file))
+    except OSError as error:
+        raise BadInput(f"can't read the settings {file}: {error.strerror}") from None
+    return _read(UserSettings, _own_table(document) or document, str(file))

@@ -3,6 +3,9 @@
 import codecs
 import re
 
+NESTING_LIMIT = 100
+TOO_DEEP = f"nested too deeply, over the limit of {NESTING_LIMIT} levels"
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -49,6 +52,25 @@ def decode_document(data: bytes) -> str:
     except UnicodeDecodeError:
         text = data[len(mark) :].decode("cp1252", "replace")
     return re.sub(r"\r\n?", "\n", text)
+
+
+def is_too_deep(document: object) -> bool:
+    """Whether parsed JSON, TOML or YAML is past the limit. Counted level by level: YAML's may be a cycle."""
+    level = [document]
+    for _ in range(NESTING_LIMIT + 1):
+        nested = {id(each): each for each in level if isinstance(each, list | dict)}.values()
+        if not nested:
+            return False
+        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+    return True
+
+
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
+def without_trailing_spaces(text: str) -> str:
+    return "\n".join(line.rstrip(" \t") for line in text.split("\n"))
 
 
 def lines(text: str) -> list[str]:

@@ -33,6 +33,13 @@ def test_settings_read_the_same_however_they_are_saved(project, encoding):
     assert settings_of(project, content, "pyproject.toml").test_timeout == 5
 
 
+def test_settings_copied_from_a_web_page_are_read(project):
+    settings = settings_of(
+        project, 'test-command\xa0=\xa0"make\xa0test"\ntest-timeout = "30"\ncheck-timeout = inf'
+    )
+    assert (settings.test_command, settings.test_timeout, settings.check_timeout) == ("make test", 30, 10**6)
+
+
 @pytest.mark.parametrize(
     ("content", "said"),
     [
@@ -46,6 +53,8 @@ def test_settings_read_the_same_however_they_are_saved(project, encoding):
         ('base-url = "http://localhost"', "a repository can't set 'base-url'"),
         ("exclude = [", "not valid TOML"),
         pytest.param("x = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("x = " + "[" * 101 + "]" * 101, "100 levels", id="just too deep"),
+        pytest.param("a." * 100_000 + "a = 1", "100 levels", id="long key"),
         pytest.param("#" * 2**20 + "\n", "over the limit", id="large"),
     ],
 )

@@ -80,7 +80,9 @@ class Oracle:
             if not name and re.search(r"same (error|exception)", wish.words):
                 others = (each["error"] for each in self._seen if each["error"] and each is not seen)
                 name = next((other["type"] for other in others if other["deliberate"]), "")
-            return Check(index, "raises", name, broken=not held) if wish.value or not held else None
+            # "Should raise a clear error" doesn't mean the one that the issue complains of.
+            is_the_complaint = held and not wish.value and error["type"] in self._text
+            return None if is_the_complaint else Check(index, "raises", name, broken=not held)
         if wish.relation in ("same", "like"):
             return self._comparison(wish, index)
         if wish.relation == "prints":
@@ -114,10 +116,19 @@ class Oracle:
         return is_sound and not self._targets.contradicts_output(check.step)
 
     def _is_in_the_issue(self, index: int) -> bool:
-        text = displayed(self._seen[index]).strip("'")
+        output = displayed(self._seen[index])
         code = "\n".join(f"{step.source}\n{step.shown or ''}" for step in self._steps)
-        whole = re.compile(rf"(?<![\w.]){re.escape(text)}(?!\.?\w)")
-        return bool(text) and len(whole.findall(self._text)) > len(whole.findall(code))
+        whole = _as_whole_value(output)
+        return bool(output.strip("'")) and len(whole.findall(self._text)) > len(whole.findall(code))
+
+    def _is_complained_of(self, output: str) -> bool:
+        """A mere mention won't do: once the bug is fixed, the step gives what the issue names as right."""
+        return any(
+            (mention := _as_whole_value(output).search(sentence))
+            and phrases.DOES.search(sentence, 0, mention.start())
+            and not phrases.WANTS.search(sentence)
+            for sentence in re.split(r"[.?!]\s|\n", self._text)
+        )
 
     def _bind_errors(self) -> None:
         """A reported error that no wish speaks of must stop, unless it looks like the library saying no."""
@@ -156,14 +167,8 @@ class Oracle:
         shown = [n for n, step in enumerate(self._steps) if step.shown is not None and n not in self._dropped]
         differing = [n for n in shown if not is_shown(self._steps[n].shown or "", self._seen[n])]
         for index in differing if not self._checks else ():
-            wanted = self._steps[index].shown or ""
-            is_reported = any(is_shown(text, self._seen[index]) for _, text in self._example.outputs)
-            if not any(wish.value for wish in self._example.wishes):
-                is_reported |= self._is_in_the_issue(index) or bool(
-                    phrases.SHOWS_THE_WANTED.search(self._text)
-                )
-            if is_reported and not phrases.EXCEPTION.search(wanted):
-                self._checks[index] = Check(index, "gives", wanted, broken=True)
+            if self._shows_the_wanted(index):
+                self._checks[index] = Check(index, "gives", self._steps[index].shown or "", broken=True)
         if differing or self._unlike_report:
             return
         typed = [index for index in shown if not self._steps[index].in_prose]
@@ -172,9 +177,25 @@ class Oracle:
             first, last = confirmed[0], confirmed[-1]
             was = "\n".join(filter(None, map(displayed, self._seen[first : last + 1])))
             check = Check(last, "differs", was, other=first, broken=True, weak=True)
-            if was in OPPOSITE and {wish.relation for wish in self._example.wishes} == {"completes"}:
-                check = Check(last, "gives", OPPOSITE[was], broken=True)  # "should be accepted"
+            should_be_accepted = {wish.relation for wish in self._example.wishes} == {"completes"}
+            equations = [index for index in confirmed if _is_equation(self._steps[index].source)]
+            should_be_equal = was == "False" and equations == [last]
+            if was in OPPOSITE and (should_be_accepted or should_be_equal):
+                check = Check(last, "gives", OPPOSITE[was], broken=True)
             self._checks[last] = check
+
+    def _shows_the_wanted(self, index: int) -> bool:
+        """Whether the issue reports what a step gives now, so that the output under it is the right one."""
+        step, seen = self._steps[index], self._seen[index]
+        if step.in_prose or phrases.EXCEPTION.search(step.shown or ""):
+            return False
+        reporting = [block for block, text in self._example.outputs if is_shown(text, seen)]
+        if reporting:  # in a sentence, "twice 2 is 4" reports nothing
+            return max(reporting) >= 0 or self._is_complained_of(displayed(seen))
+        if any(wish.value for wish in self._example.wishes) or self._is_complained_of(step.shown or ""):
+            return False
+        is_doctest = phrases.SHOWS_THE_WANTED.search(self._text) is not None
+        return is_doctest or (self._is_in_the_issue(index) and self._is_complained_of(displayed(seen)))
 
     def _require_proof_of_passing(self) -> None:
         """A snippet that merely runs shows nothing: a wish must hold, or a reported failure be gone."""
@@ -183,8 +204,7 @@ class Oracle:
         ]
         for index in (*self._unlike_report, *lost):
             raise self._not_as_reported(index)
-        has_asserts = any(asserts(step.source) for step in self._steps)
-        if self._has_stated_check() or self._example.supplied or has_asserts:
+        if self._has_stated_check() or self._example.supplied or self._asserts_the_wanted():
             return
         for index in self._targets.results:
             shown = self._steps[index].shown
@@ -195,6 +215,14 @@ class Oracle:
         reports = [text for _, text in self._example.outputs] + [step.shown or "" for step in self._steps]
         if wants_more or not self._targets.results or not any(map(phrases.EXCEPTION.search, reports)):
             raise CannotRun("the example runs, but what it should give instead was not understood")
+
+    def _asserts_the_wanted(self) -> bool:
+        """Assertions that pass may be there to show the wrong value."""
+        asserted = "\n".join(step.source for step in self._steps if asserts(step.source))
+        values = [
+            wish.value for wish in self._example.wishes if wish.relation == "gives" and not wish.tentative
+        ]
+        return bool(asserted) and (not values or any(value.strip("'\"") in asserted for value in values))
 
     def _not_as_reported(self, index: int) -> CannotRun:
         source, did = self._steps[index].source.partition("\n")[0][:100], displayed(self._seen[index])[:300]
@@ -225,6 +253,16 @@ class Oracle:
             return False
         source, other = self._steps[index].source, self._steps[bug.step].source
         return _callee(source) == _callee(other) != "" and shape(source) not in shape(other)
+
+
+def _as_whole_value(output: str) -> re.Pattern[str]:
+    text = re.escape(output.strip("'"))
+    return re.compile(rf"(?<![\w.]){text}(?!\.?\w)")
+
+
+def _is_equation(source: str) -> bool:
+    node = expression_of(source)
+    return isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq)
 
 
 def _callee(source: str) -> str:

@@ -15,6 +15,9 @@ OPPOSITE = {"True": "False", "False": "True"}
 
 def value_check(wish: Wish, index: int, step: Step, seen: dict[str, Any]) -> Check | None:
     """None where the wish can't be about this step."""
+    is_bare_text = seen["value"] is None and seen["printed"][:1] not in ("", "'", '"')
+    if is_bare_text and wish.words and isinstance(literal(wish.value), str):
+        wish = replace(wish, value=literal(wish.value))  # a sentence puts quotes round what is printed
     check = Check(index, wish.relation, wish.value, broken=True)
     if wish.relation == "differs":
         if wish.value not in seen["gives"]:
@@ -22,6 +25,10 @@ def value_check(wish: Wish, index: int, step: Step, seen: dict[str, Any]) -> Che
         if seen["value"] in OPPOSITE:
             return replace(check, relation="gives", value=OPPOSITE[seen["value"]])
         return replace(check, value=displayed(seen), weak=True)
+    if wish.relation == "counts":
+        count = displayed(seen)
+        is_counted = count in (wish.value, wish.instead_of)
+        return Check(index, "gives", wish.value, broken=count != wish.value) if is_counted else None
     if wish.relation != "gives":
         return check
     if wish.value == "empty":

@@ -5,20 +5,29 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from fixer_bot.issue import phrases
 from fixer_bot.issue.snippets import PROMPT, is_script, parsed
+from fixer_bot.issue.terminals import added_test, failed_test
 
 Kind = Literal["heading", "prose", "script", "transcript", "output", "shell"]
 Role = Literal["wanted", "actual", "aside", ""]
 
 TRACEBACK = re.compile(r"(?m)^[ \t]*(?:Traceback \(most|-{20,}\n\w+ +Traceback)")
-_FENCE = re.compile(r"([ \t>]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*$")
-_HEADING = re.compile(r"#{1,6} +\S.*|\*\*[^*`]{1,60}\*\*:?|__[^_`]{1,60}__:?|[A-Za-z][\w ()/']{1,40}[:?]")
+_FENCE = re.compile(r"([ \t>]*+)(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^`]*+$")
+_JIRA_FENCE = re.compile(r"(?m)^\{(?:code|noformat)(?::(\w+)[^}\n]*)?\}[ \t]*$")
+_VERSION_LABEL = re.compile(r"(?m)^[^\n\d`]{0,40}(\d{1,4}(?:\.\d{1,4}){1,3})[^\n\d`]{0,30}$")
+_HEADING = re.compile(
+    r"#{1,6} +\S.*|\*\*[^*`]{1,60}\*\*:?|__[^_`]{1,60}__:?|[A-Za-z][\w ()/']{1,40}:|[A-Za-z ()/']{2,41}\?"
+)
+_COMMENT_LABEL = re.compile(r"(?m)^# ?([A-Za-z][A-Za-z ']{2,30}):? *\n(?=>>> |In \[)")
+_NUMBERED_CODE = re.compile(r"(?m)^ {0,3}\d+[.)] [^`\n]*+`([^`\n]++)`")
 _BARE_LABEL = re.compile(r"(?i)(expected|actual|observed|current)( \w+)?")
 _LABELLED = re.compile(r"(?im)^[#* \t]*((?:expected|actual|got|observed)(?: \w+)?)\**:\**[ \t]*\n?")
-_COMMAND = re.compile(r"\s*(?:\$ |(?:python[\d.]* |pytest |py\.test ))")
+_COMMAND = re.compile(r"\s*(?:\$ |python[\d.]* |pytest |py\.test )")
+_STARTS_CODE = re.compile(r"\s*(import|from|def|class|\w+ = )")
 _OTHER_LANGUAGES = ("diff", "patch", "toml", "ini", "yaml", "yml", "js", "javascript", "c", "sql", "html")
 
 
@@ -30,26 +39,52 @@ class Block:
     language: str = ""
 
 
-def blocks_of(text: str) -> list[Block]:
+def blocks_of(text: str, title: str) -> list[Block]:
+    raw = list(_raw_blocks(_JIRA_FENCE.sub(r"```\1", text)))
+    is_regression = "regress" in f"{title} {text}".lower()
     found: list[Block] = []
     section: Role = ""
     lead: Role = ""
-    seen_code = False
-    for block in _raw_blocks(text):
+    seen_code, last = False, ""
+    for block in _with_older_wanted(raw) if is_regression else raw:
         if block.kind == "heading":
             lead = _role(block.text)
             section = section if block.text.endswith(":") and not lead else lead
             # A label such as "Expected:" is about the next block alone.
             section = "" if block.text.endswith(":") and block.text[0].isalpha() else section
+            found.append(block)
             continue
         role = block.role or lead or section
         if block.kind == "script" and seen_code and _may_be_output(block):
-            follows_code = found[-1].kind in ("script", "transcript") and not block.language.startswith("py")
+            follows_code = last in ("script", "transcript") and not block.language.startswith("py")
             block = replace(block, kind="output") if role in ("wanted", "actual") or follows_code else block
         seen_code = seen_code or block.kind in ("script", "transcript")
+        last = block.kind
         found.append(replace(block, role=role))
         lead = _lead_of(block.text) if block.kind == "prose" else ""
-    return found
+    return [block for block in _with_documented_wanted(found) if block.kind != "heading"]
+
+
+def _with_documented_wanted(blocks: list[Block]) -> list[Block]:
+    """A session quoted from the docs is the right one, if the next shows what really happens."""
+    sessions = [number for number, block in enumerate(blocks) if block.kind == "transcript"]
+    for quoted, real in pairwise(sessions):
+        lead = blocks[quoted - 1].text if quoted else ""
+        if blocks[real].role == "actual" and not blocks[quoted].role and phrases.DOCS_LABEL.search(lead):
+            blocks[quoted] = replace(blocks[quoted], role="wanted")
+    return blocks
+
+
+def _with_older_wanted(blocks: list[Block]) -> list[Block]:
+    """Where a regression is shown as one session under each of two versions, the older one is right."""
+    versions = {
+        tuple(map(int, label[1].split("."))): number
+        for number, block in enumerate(blocks[1:], 1)
+        if block.kind in ("transcript", "output") and blocks[number - 1].kind in ("heading", "prose")
+        if (label := _VERSION_LABEL.fullmatch(blocks[number - 1].text))
+    }
+    older = versions[min(versions)] if len(versions) == 2 else None
+    return [replace(block, role="wanted") if n == older else block for n, block in enumerate(blocks)]
 
 
 def _role(label: str) -> Role:
@@ -59,10 +94,7 @@ def _role(label: str) -> Role:
     wanted = [found.end() for found in phrases.WANTED_LABEL.finditer(label)]
     actual = [found.start() for found in phrases.ACTUAL_LABEL.finditer(label)]
     if wanted and (not actual or actual[-1] < wanted[-1] or not phrases.TURNS.search(label, wanted[-1])):
-        denied = re.search(
-            r"(?i)\b(not|n't) (what|as|be|the|expected|correct)|n't (be|print|give|return)", label
-        )
-        return "actual" if denied else "wanted"
+        return "actual" if phrases.DENIES_LABEL.search(label) else "wanted"
     return "actual" if actual else ""
 
 
@@ -91,7 +123,7 @@ def _raw_blocks(text: str) -> Iterator[Block]:
     loose: list[str] = []
     for line in lines:
         if not (fence := _FENCE.match(line)):
-            loose.append(line)
+            loose.append(re.sub(r"^>(?: |$)", "", line.rstrip()))
             continue
         yield from _unfenced(loose)
         loose, inside = [], []
@@ -110,19 +142,37 @@ def _code(code: str, language: str = "") -> Iterator[Block]:
     if prompt is not None and not is_script(code):
         if is_script("\n".join(lines[:prompt])):
             yield Block("script", "\n".join(lines[:prompt]))
-        yield Block("transcript", "\n".join(lines[prompt:]))
+        yield from _transcripts("\n".join(lines[max(0, prompt - 1) :]))
     elif _COMMAND.match(code):
         yield Block("shell", code)
     elif language not in _OTHER_LANGUAGES and is_script(code):
         yield Block("script", code, language=language)
     elif (end := TRACEBACK.search(code) or _LABELLED.search(code)) and is_script(code[: end.start()]):
         yield Block("script", code[: end.start()], language=language)
-        yield from _outputs(code[end.start() :])
-    elif language not in ("diff", "patch"):
-        yield from _outputs(code)
+        yield from outputs_in(code[end.start() :])
+    elif language in ("diff", "patch"):
+        yield from _script_if_any(added_test(code))
+    else:
+        yield from _script_if_any(failed_test(code))
+        yield from outputs_in(code)
 
 
-def _outputs(text: str) -> Iterator[Block]:
+def _transcripts(text: str) -> Iterator[Block]:
+    """One session, or several under comments such as `# expected`."""
+    start = 0
+    role: Role = ""
+    for label in _COMMENT_LABEL.finditer(text):
+        if _role(label[1]) and not phrases.REMARK.search(label[1]):
+            yield Block("transcript", text[start : label.start()], role)
+            start, role = label.end(), _role(label[1])
+    yield Block("transcript", text[start:], role)
+
+
+def _script_if_any(code: str) -> list[Block]:
+    return [Block("script", code, language="python")] if is_script(code) else []
+
+
+def outputs_in(text: str) -> Iterator[Block]:
     """One output, or several under labels of their own, as doctest prints them."""
     first, *labelled = _LABELLED.split(text)
     if first.strip():
@@ -149,12 +199,25 @@ def _unfenced(lines: list[str]) -> Iterator[Block]:
             PROMPT.match(paragraph) or TRACEBACK.search(paragraph) or re.match(r"( {4}|\t)|\s*\$ ", paragraph)
         ):
             yield from _code(textwrap.dedent(paragraph))
-        elif re.fullmatch(r"[^\s`]*[^\s`.:_*=-]|[\[{(].*[\]})]", paragraph.strip()) and "<" not in paragraph:
+        elif _is_bare_value(paragraph.strip()):
             yield Block("output", paragraph.strip())
         else:
-            yield Block("prose", re.sub(r"(?m)^> ?", "", paragraph))
+            yield from _steps_listed_in(paragraph)
+            yield Block("prose", paragraph)
     if code:
         yield Block("script", code)
+
+
+def _is_bare_value(paragraph: str) -> bool:
+    is_one_piece = re.fullmatch(r"[^\s`]*[^\s`.:_*=-]|[\[{(].*[\]})]", paragraph) is not None
+    is_remark = paragraph.startswith("(") and phrases.WANTS.search(paragraph) is not None
+    return is_one_piece and not is_remark and "<" not in paragraph
+
+
+def _steps_listed_in(prose: str) -> list[Block]:
+    """A numbered list whose items each hold a line of one script."""
+    code = "\n".join(line for line in _NUMBERED_CODE.findall(prose) if is_script(line))
+    return _script_if_any(code) if re.search(r"(?m)^(\w+ = .*\(|import |from ).*\n", code) else []
 
 
 def _paragraphs(lines: list[str]) -> Iterator[str]:
@@ -162,9 +225,7 @@ def _paragraphs(lines: list[str]) -> Iterator[str]:
     held: list[str] = []
     for line in lines:
         in_session = bool(held) and bool(PROMPT.match(held[0]) or TRACEBACK.match(held[0]))
-        in_code = in_session or (
-            bool(held) and re.match(r"\s*(import|from|def|class|\w+ = )", held[0]) is not None
-        )
+        in_code = in_session or bool(held and _STARTS_CODE.match(held[0]))
         is_heading = not in_code and _HEADING.fullmatch(line.rstrip()) is not None
         opens = PROMPT.match(line) or TRACEBACK.match(line) or _LABELLED.match(line) or is_heading
         after_colon = bool(held) and held[-1].endswith(":") and not in_code

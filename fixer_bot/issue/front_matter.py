@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fixer_bot.errors import BadInput
+from fixer_bot.text import TOO_DEEP, is_too_deep
 
 _SIZE_LIMIT = 2**14
 _BLOCK = re.compile(
@@ -33,7 +34,7 @@ def split_front_matter(text: str, name: str) -> tuple[FrontMatter, str]:
         fields = _load(found[2], toml=found[1] == "+++")
         front = FrontMatter(
             title=" ".join(_strings(fields, "title")),
-            number=fields["number"] if type(fields.get("number")) is int else None,
+            number=issue_number(fields.get("number")),
             paths=tuple(
                 path.strip().replace("\\", "/")
                 for listed in _strings(fields, *_PATH_KEYS)
@@ -49,6 +50,16 @@ def split_front_matter(text: str, name: str) -> tuple[FrontMatter, str]:
     return front, text[found.end() :]
 
 
+def issue_number(value: object) -> int | None:
+    """Exports write it as 12, 12.0, "12" or "#12"."""
+    found = (
+        re.fullmatch(r"#?([1-9][0-9]{0,17})(\.0)?", str(value))
+        if isinstance(value, int | float | str)
+        else None
+    )
+    return int(found[1]) if found else None
+
+
 def _load(block: str, *, toml: bool) -> dict[str, Any]:
     import yaml
 
@@ -58,18 +69,21 @@ def _load(block: str, *, toml: bool) -> dict[str, Any]:
     block = re.sub(r"(?im)^(title|hint|repro): +(?=[^\s\"'|>])", r"\1: |-\n  ", block)
     block = re.sub(r"(?m)^( *- +|[\w-]+: +)(\*\S*) *$", r"\1'\2'", block)
     try:
-        document = tomllib.loads(block) if toml else yaml.safe_load(block)
+        # The base loader leaves `1.10` and `no` as text, and expands no merge keys, which can take forever.
+        document = tomllib.loads(block) if toml else yaml.load(block, yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from None
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise ValueError(f"it is {TOO_DEEP}") from None
+    if is_too_deep(document):
+        raise ValueError(f"it is {TOO_DEEP}")
     if not isinstance(document, dict):
         raise ValueError("it must hold `key: value` lines")
     return {str(key).lower().replace("-", "_"): value for key, value in document.items()}
 
 
 def _strings(fields: dict[str, Any], *keys: str) -> tuple[str, ...]:
-    key = next((key for key in keys if fields.get(key) is not None), None)
+    key = next((key for key in keys if fields.get(key) not in (None, "", "null", "~")), None)
     if key is None:
         return ()
     items = fields[key] if isinstance(fields[key], list) else [fields[key]]

@@ -15,6 +15,7 @@ Relation = Literal[
     "differs",  # anything but `value`
     "same",  # the value of another step
     "like",  # the type of another step
+    "counts",  # gives a number of things, if what it gives now is the number `instead_of`
     "is_a",
     "includes",
     "excludes",

@@ -22,6 +22,8 @@ FAILS = _any_of(
 WANTS = _any_of(
     r"should(?:n't)?|ought|must(?:n't)?|ha(?:s|ve) to|needs? to|supposed to|meant to|desired|previously"
     r"|(?<!\bas )expect(?:s|ed|ing|ation)?|want(?:s|ed)?|'d (?:like|prefer)|used to|hop(?:ed|ing) for"
+    r"|have thought|(?<=I )need|please (?:make|let|return|raise)"
+    r"|(?:could|can) (?:it|this|we)(?= (?:just )?(?:return|raise|give))"
     r"|would (?:be|like|prefer|give|return|print|yield|produce|have)"
     r"|according to|(?:per|by) the (?:spec|docs|RFC)"
     r"|(?:correct|right|proper)(?: \w+)? (?:is|are|being)|correct(?: \w+)?(?=:)"
@@ -34,6 +36,23 @@ TURNS = _any_of(
 HAPPENS = _any_of(
     r"returns|returned|gives|gave|prints|printed|yields|produces|outputs|shows|raises|throws|gets?|is|are"
     r"|was|comes|becomes|says|reports|results|evaluates|equals|renders|fails|crashes"
+    r"|why does|(?:result|output)(?=:)"
+)
+DOES = _any_of(
+    r"returns|returned|gives|gave|prints|printed|yields|produces|outputs|shows|gets?|got|comes|becomes"
+    r"|actual(?:ly)?|observed|(?:result|output) (?:is|was)"
+)
+NOW = _any_of(r"at the moment|at present|right now|as it stands|currently|today")
+# These two stand after a value, and before a word of wanting.
+ENDORSES = re.compile(
+    r"(?i) (?:(?:is|was|would be|seems) (?:the |what (?:I|was) |(?:much |far )?more )?"
+    r"(?:expected|correct|right|appropriate|better|preferable|sensible|helpful)\b(?! to| than)"
+    r"|\(expected\)|expected(?:$|,| but)|would make (?:more )?sense"
+    r"|(?:should|must|ought to) be (?:raised|thrown|returned|printed))"
+)
+DOUBTS = re.compile(
+    r"(?i)(?:\bnot|n't|\bnever) "
+    r"(?:really |(?:think|believe)(?: \S+){1,3} |what (?:I|we)(?:'d| was| would)? )?$"
 )
 FORMERLY = re.compile(
     r"(?i)\b(?:version|release|older|earlier|before|until|in (?:Python |v)?\d)(?!.*\b(?:but|now|after)\b)"
@@ -41,7 +60,7 @@ FORMERLY = re.compile(
 )
 RATHER_THAN = _any_of(r"instead of|rather than|in place of|as opposed to")
 NEGATES = re.compile(r"\b(?:not|never|no|without|nor)\b|n't\b", re.IGNORECASE)
-CONDITION = _any_of(r"if|when|whenever|unless|once|regardless")
+CONDITION = _any_of(r"(?<!nice )(?<!good )(?<!great )(?<!better )if|when|whenever|unless|once|regardless")
 RAISES = _any_of(
     r"raise[sd]?|throw[sn]?|fail(?:ing)?|crash(?:ing)?|blow up|reject(?:ed)?|refused?|complain|hang"
     r"|(?:(?<=an )|(?<=no )|(?<=any )|(?<=without )|(?<=should )|(?<=not )|(?<=clear ))(?:error|exception)s?"
@@ -63,6 +82,11 @@ SEVERAL_WRONG = _any_of(r"(?:both|all|these|neither)\b[^.\n]{0,40}\b(?:wrong|inc
 WANTED_LABEL = _any_of(
     r"expect\w*|should|desired|wanted|want|correct|ought|supposed|intended|would like|used to|after the fix"
     r"|instead of|rather than"
+)
+DOCS_LABEL = _any_of(r"docs?|documentation|docstring|readme|tutorial|manual")
+REMARK = _any_of(r"as expected|should|correct|used to")  # on one line of a session, not a label for all below
+DENIES_LABEL = re.compile(
+    r"(?i)(\bnot|n't) (what|as|be|the|expect|want|correct|supposed|intended)|n't (print|give|return)"
 )
 ACTUAL_LABEL = _any_of(
     r"actual(?:ly)?|current(?:ly)?|observed|got|(?<!to )(?<!should )get|happen(?:s|ed)|instead(?! of)|wrong"

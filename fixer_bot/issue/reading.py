@@ -12,7 +12,7 @@ from fixer_bot import text as texts
 from fixer_bot.errors import BadInput
 from fixer_bot.issue.cleaning import visible, with_plain_spaces
 from fixer_bot.issue.examples import examples_in
-from fixer_bot.issue.front_matter import split_front_matter
+from fixer_bot.issue.front_matter import issue_number, split_front_matter
 from fixer_bot.issue.model import Example, Issue
 from fixer_bot.issue.reports import findings_in, frames_in
 
@@ -60,8 +60,10 @@ def _from_json(text: str, source: str, name: str) -> Issue:
     except (ValueError, RecursionError) as error:
         if not name.lower().endswith(".json") or not text.strip():
             return parse_issue(text, source=source)
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        cause = f"it is {texts.TOO_DEEP}" if isinstance(error, RecursionError) else error
         raise BadInput(f"{name} is not valid JSON: {cause}") from None
+    if texts.is_too_deep(document):
+        raise BadInput(f"{name} is {texts.TOO_DEEP}")
     if isinstance(document, list) and len(document) == 1:
         (document,) = document
     fields = {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
@@ -73,7 +75,7 @@ def _from_json(text: str, source: str, name: str) -> Issue:
         "\n\n".join([body, *(each for each in comments if isinstance(each, str))]),
         source=source,
         title=title or None,
-        number=_field(fields, int, "number", "iid") or None,
+        number=issue_number(fields.get("number") or fields.get("iid")),
         url=_field(fields, str, "html_url", "web_url", "url"),
     )
 
@@ -103,6 +105,7 @@ def parse_issue(
 def _split_title(text: str) -> tuple[str, str]:
     """The first line, unless that is code, a form's field or a paragraph: then the first words of prose."""
     first, _, rest = text.strip().partition("\n")
+    rest = re.sub(r"\A[ \t]+\n", "\n", rest)
     if _is_prose(first) and len(first) <= _TITLE_LIMIT and (_HEADING.match(first) or rest[:1] in "\n=`"):
         return _HEADING.sub("", first).strip(), rest.lstrip("=")
     outside_code = "\n".join(visible(text).split("```")[::2])
@@ -121,9 +124,8 @@ def _is_prose(line: str) -> bool:
 def _understood(issue: Issue) -> Issue:
     own = examples_in(issue.title, f"{issue.body}\n\n{issue.hint}")
     given = tuple(example for example in issue.examples if example.supplied)
-    return replace(
-        issue, examples=given + own, findings=findings_in(issue.text), frames=frames_in(issue.text)
-    )
+    pasted = texts.without_trailing_spaces(issue.text)
+    return replace(issue, examples=given + own, findings=findings_in(pasted), frames=frames_in(pasted))
 
 
 def supplied(

@@ -41,14 +41,18 @@ _TYPE = re.compile(
     r"\b(?! of| with)"
 )
 _LEADS_TO_VALUE = re.compile(
-    r"(?i)(?:^|[:=>\u2192]|\b(?:be|been|being|is|are|was|gave|gets?|got|says?|see|have|as|of|than|not|like"
+    r"(?i)(?:^|[:=>\u2192]|\b(?:be|been|being|is|are|was|gave|gets?|got(?:ten)?|says?|see|have|as|of|than|not|like"
     r"|but|(?:equal|evaluat|round|convert|com|amount|resolv|set|normali|simplif|pars|chang|turn|go|up|down)"
     r"\w*(?: in)? ?to"
     r"|(?:return|yield|output|print|render|show|read|equal|expect|want|stay|remain|contain|include|mention"
     r"|report)(?:s|ed|ing)?|(?:giv|produc|becom|receiv|observ)(?:e|es|ed|ing)|results? in|(?:up|out) with"
-    r"|actual(?:ly)?|instead|desired|i\.e\.|namely|hop\w+ for)(?!\w))"
+    r"|actual(?:ly)?|instead|desired|i\.e\.|namely|hop\w+ for|thought)(?!\w))"
     r"(?:[\s,*_]|\b(?:an?|the|just|only|exactly|simply|plain|still|back|me|us|out|about|roughly|approximately"
     r"|string|value|list|tuple|dict|number|text|result|output)\b)*$"
+)
+_LEADS_TO_REFERENCE = re.compile(r"(?i)\b(same\b.{0,30}as|match|equal to|agree with) *$")
+_PLURAL = re.compile(
+    r" (?!and|or|but|not|in|for|as|when|instead|rather|which|here|there|both|now|back)[a-z]+s\b"
 )
 _CUES = {
     "wanted": phrases.WANTS,
@@ -59,12 +63,14 @@ _CUES = {
     "condition": phrases.CONDITION,
 }
 _BEFORE_AN_INPUT = re.compile(r"for|with|on|from|of|like|in|to|than|accept|handle|parse")
+_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNT = re.compile(rf"(?i)(?<![\w.-])(?<!the |\wst )(?:\d{{1,9}}|{'|'.join(_NUMBERS)})(?![\w-]|\.\d)")
 _LENGTH_LIMIT = 1500
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`wanted` is false for what the code does now. `other` is an expression to be the same as."""
+    """`wanted` is false for what the code does now. `other` is the expression or count to compare with."""
 
     wanted: bool
     relation: Relation
@@ -75,13 +81,35 @@ class Claim:
     tentative: bool = False
 
 
-def claims_in(prose: str, mood: str = "") -> Iterator[Claim]:
+def claims_in(prose: str, mood: str = "") -> list[Claim]:
     """`mood` is that of the section. A subject lasts to the next sentence if it was said to do something."""
-    subject = ""
+    subject, found = "", []
     for sentence in _sentences(prose):
-        claims = _Reader(sentence[:_LENGTH_LIMIT], mood, subject).claims()
+        is_present = mood == "wanted" and phrases.NOW.search(sentence) and not phrases.WANTS.search(sentence)
+        claims = _Reader(sentence[:_LENGTH_LIMIT], "actual" if is_present else mood, subject).claims()
         subject = next((claim.subject for claim in claims if not claim.wanted and claim.subject), "")
-        yield from claims
+        found += claims
+    # Under "Expected", people also say what happens: "It returns 2. It should return 3."
+    if mood == "wanted" and any(_is_outright(claim) for claim in found):
+        return [
+            each if _is_outright(each) or each.subject else replace(each, tentative=True) for each in found
+        ]
+    return found
+
+
+def call_named_in(prose: str) -> str:
+    """The last call in some text that needs no variable."""
+    codes = (token["code"] or token[0] for token in _TOKEN.finditer(prose[-_LENGTH_LIMIT:]))
+    calls = [code for code in codes if isinstance(call := expression_of(code), ast.Call) and _is_closed(call)]
+    return calls[-1] if calls else ""
+
+
+def _is_closed(call: ast.Call) -> bool:
+    return bool(call.args) and not any(isinstance(each, ast.Name) for each in call.args)
+
+
+def _is_outright(claim: Claim) -> bool:
+    return claim.wanted and bool(claim.value) and phrases.WANTS.search(claim.words) is not None
 
 
 def _sentences(prose: str) -> Iterator[str]:
@@ -102,6 +130,18 @@ def _is_expression(text: str) -> bool:
     return node is not None and any(
         isinstance(each, ast.Call | ast.Subscript | ast.Attribute) for each in ast.walk(node)
     )
+
+
+def sides_of_equation(text: str) -> tuple[str, str] | None:
+    """The two of `f(1) == 3`."""
+    left, _, right = text.partition(" == ")
+    return (
+        (left, right) if _is_expression(left) and expression_of(right) and not _is_expression(right) else None
+    )
+
+
+def _in_digits(number: str) -> str:
+    return number if number.isdigit() else str(_NUMBERS.index(number.lower()))
 
 
 @dataclass
@@ -129,7 +169,7 @@ class _Reader:
             for start, end in pairwise([*starts, len(self.sentence)]):
                 self.found += self._without_value(self.sentence[start:end])
         if self.cues and not any(claim.wanted and claim.relation != "completes" for claim in self.found):
-            self.found += self._stray_value()
+            self.found += [*self._stray_value(), *self._count()]
         fails = phrases.HANGS.search(self.sentence) or phrases.FAILS.search(self.sentence)
         if fails and self.subject.endswith(")") and not self.found:
             self.found.append(Claim(False, "raises", "", self.subject))
@@ -144,8 +184,7 @@ class _Reader:
             if cue == "actual" and self.mood == "wanted" and self.negated and gap[start:] == "but ":
                 self.negated = False
             elif cue in ("wanted", "actual"):
-                self.mood, self.negated, self.has_value = cue, False, False
-                self.cues += [offset + start] * (cue == "wanted")
+                self._turn_to(cue, offset + start)
             elif cue == "swap" or (cue == "negate" and ends_gap and self.has_value):
                 self.resumes = self.mood
                 self.mood = "actual" if (self.mood or self.section) == "wanted" else "wanted"
@@ -157,6 +196,12 @@ class _Reader:
             elif not self.mood and self.section != "wanted":
                 self.mood = "actual"
 
+    def _turn_to(self, mood: str, at: int) -> None:
+        doubt = phrases.DOUBTS.search(self.sentence, max(0, at - 80), at) if mood == "wanted" else None
+        self.mood, self.negated, self.has_value = mood, doubt is not None, False
+        if mood == "wanted":
+            self.cues.append(doubt.start() if doubt else at)
+
     def _take(self, token: re.Match[str], gap: str) -> None:
         text = (token["long"] or token["code"] or _SPELLED.get(token[0], token[0])).strip()
         text = re.sub(r"^\u201c(.*)\u201d$", r'"\1"', text)
@@ -166,18 +211,19 @@ class _Reader:
         wanted = (self.mood or self.section) == "wanted"
         if self.mood == "condition":
             return
-        if re.match(r"(?i) (is|was|would be) (the |what (I|was) )?(expected|correct|right)\b(?! to)", after):
-            self._add(True, "gives", text, words)
-        elif exception := re.match(rf"(?:[\w.]+\.)?({phrases.EXCEPTION.pattern})", text):
-            if self.negated or not wanted:
-                self._add(wanted, "completes" if wanted else "raises", exception[1], words)
-            else:
-                self._add(True, "raises", exception[1], words)
-        elif (
-            wanted
-            and _is_expression(text)
-            and re.search(r"(?i)\b(same\b.{0,30}as|match|equal to|agree with) *$", gap)
-        ):
+        exception = re.match(rf"(?:[\w.]+\.)?({phrases.EXCEPTION.pattern})", text)
+        praise = phrases.ENDORSES.match(after)
+        if praise and (exception or "expected" in praise[0] or not _is_expression(text)):
+            wanted, self.negated = True, re.search(r"(?i)\b(no|n't think(?: an?)?) $", gap) is not None
+            if not exception:
+                self._add(True, "differs" if self.negated else "gives", text, words)
+                return
+        if exception:
+            self._add(wanted, "completes" if wanted and self.negated else "raises", exception[1], words)
+        elif wanted and not self.negated and (sides := sides_of_equation(text)) and after[:4] != " to ":
+            self.subject = sides[0]
+            self._add(True, "gives", sides[1], words)
+        elif wanted and _is_expression(text) and _LEADS_TO_REFERENCE.search(gap):
             self.found.append(Claim(True, "same", "", self.subject, words, other=text))
         elif self._is_value(text, gap, after, first=not words.strip()):
             self._add(wanted, self._relation(text, gap, after, wanted), text, words)
@@ -191,10 +237,7 @@ class _Reader:
             first and _is_expression(text) and phrases.HAPPENS.search(after)
         ):
             return False
-        if re.match(
-            r" (?!and|or|but|not|in|for|as|when|instead|rather|which|here|there|both|now|back)[a-z]+s\b",
-            after,
-        ):
+        if _PLURAL.match(after):
             return False  # a count of things, or the subject of a verb
         if self.has_value and re.fullmatch(r"( for the \w+( \w+)?)?(,? and |, )", gap):
             return True
@@ -236,7 +279,7 @@ class _Reader:
 
     def _stray_value(self) -> Iterator[Claim]:
         """The one literal of a wishing sentence, where it closes a clause and no word makes it an input."""
-        quoted = list(re.finditer(r"(\w*)\W{0,3}?`([^`]+)`(?=[,).:]|$)", self.sentence))
+        quoted = list(re.finditer(r"(?<!\w)(\w*+)\W{0,3}?`([^`]+)`(?=[,).:]|$)", self.sentence))
         if (
             len(quoted) == 1
             and not _BEFORE_AN_INPUT.fullmatch(quoted[0][1])
@@ -249,6 +292,23 @@ class _Reader:
                     True, "gives", value, self.subject, self.sentence[: quoted[0].start(2)], tentative=True
                 )
 
+    def _count(self) -> Iterator[Claim]:
+        """As in "2 pages, not three": what is counted shows only once the code has run."""
+        prose = _TOKEN.sub(
+            lambda token: token[0] if token[0].isdigit() else "x" * len(token[0]), self.sentence
+        )
+        counts = list(_COUNT.finditer(prose))
+        wanted = [
+            each
+            for each in counts
+            if each.start() > self.cues[0]
+            if _LEADS_TO_VALUE.search(prose[max(0, each.start() - 80) : each.start()])
+        ]
+        if len(counts) == 2 and wanted and not phrases.NEGATES.search(prose, self.cues[0], wanted[0].start()):
+            counts.remove(wanted[0])
+            right, wrong = (_in_digits(each[0]) for each in (wanted[0], counts[0]))
+            yield Claim(True, "counts", right, self.subject, prose[: wanted[0].start()], other=wrong)
+
     def _without_value(self, clause: str) -> Iterator[Claim]:
         """Wishes such as "should raise", "should just work" and "should give the same"."""
         for pattern in (phrases.TURNS, phrases.CONDITION):
@@ -256,7 +316,13 @@ class _Reader:
         clause = phrases.RATHER_THAN.split(_TOKEN.sub("", clause))[0]
         wish = Claim(True, "completes", "", self.subject, self.sentence, tentative=not self.cues)
         negation, raises = phrases.NEGATES.search(clause), phrases.RAISES.search(clause)
-        if raises:
+        if re.fullmatch(r"should( not|n't)?( have)?\W*", clause) and (
+            did := phrases.FAILS.search(self.sentence)
+        ):
+            # "Doesn't raise, but it should", and "raises, but it shouldn't".
+            if negation or phrases.NEGATES.search(self.sentence, 0, did.start()):
+                yield wish if negation else replace(wish, relation="raises")
+        elif raises:
             yield wish if negation and negation.start() < raises.start() else replace(wish, relation="raises")
         elif kind := _TYPE.search(clause):
             yield replace(wish, relation="is_a", value=_TYPES.get(kind[1].lower(), kind[1].lower()))

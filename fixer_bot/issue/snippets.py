@@ -5,9 +5,12 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import dropwhile, takewhile
 
 from fixer_bot import syntax
 from fixer_bot.issue import phrases
+from fixer_bot.text import NESTING_LIMIT, without_trailing_spaces
 
 PROMPT = re.compile(r"[ \t]*(?:>>>|In ?\[[\d ]*\]:)(?: |$|(?=[A-Za-z_]))")
 _CONTINUED = re.compile(r"[ \t]*\.\.\.:?(?: |$)")
@@ -16,7 +19,11 @@ _MAGIC = re.compile(r"(?m)^(?:%timeit |%time |[%!].*|\$ .*)")
 _SENTENCE = re.compile(
     r"(?i)\n(?:expected\b|(?:(?:but|it|this|that|i|which) )+(?:should|expect|would))| \((?=expected|should)"
 )
+_RESULT = re.compile(r"\s*# *(=>|->|(?i:expected|actual|output|got|prints))")
+_LEAVES = re.compile(r"(exit|quit)(\(\))?")
+STATEMENT_LIMIT = 300
 _SIZE_LIMIT = 50_000
+_COMMENT_REACH = 40  # in lines
 
 
 @dataclass(frozen=True)
@@ -24,10 +31,18 @@ class Statement:
     source: str
     comment: str = ""  # at the end of its line, or on those under it
     output: str | None = None  # what a transcript shows after it
+    heading: str = ""  # the comment over the lines that it ends
 
 
+@lru_cache(maxsize=1024)
 def parsed(source: str) -> ast.Module | None:
-    return syntax.parse(source) if len(source) <= _SIZE_LIMIT else None
+    """None for code past the limits too, so that whatever walks the tree needs no guard of its own."""
+    module = syntax.parse(source) if len(source) <= _SIZE_LIMIT else None
+    level: list[ast.AST] = [module] if module else []
+    for _ in range(NESTING_LIMIT):
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return module
+    return None
 
 
 def nodes_of(source: str) -> Iterator[ast.AST]:
@@ -47,10 +62,7 @@ def expression_of(source: str) -> ast.expr | None:
 def shape(source: str) -> str:
     """The same for one expression however it is spaced, quoted or printed."""
     expression = expression_of(source)
-    try:
-        return ast.unparse(expression) if expression else source
-    except RecursionError:
-        return source
+    return ast.unparse(expression) if expression else source
 
 
 def bound_names(source: str) -> set[str]:
@@ -67,16 +79,19 @@ def bound_names(source: str) -> set[str]:
     return names
 
 
-def _mended(code: str) -> str | None:
+def mended(code: str) -> str | None:
     """The code in a form that parses: word processors curl quotes and harden spaces."""
+    if len(code) > _SIZE_LIMIT:
+        return None
     code = textwrap.dedent(code).strip("\n")
     straight = code.translate(str.maketrans("\u2018\u2019\u201c\u201d\xa0", "''\"\" ", "\u200b\ufeff"))
-    return next((each for each in (code, straight, _MAGIC.sub("", straight)) if parsed(each)), None)
+    forms = (code, straight, _MAGIC.sub("", without_trailing_spaces(straight)))
+    return next((each for each in forms if parsed(each)), None)
 
 
 def is_script(code: str) -> bool:
     """Whether it is Python that does something, and not an output that happens to parse."""
-    module = parsed(_mended(code) or "")
+    module = parsed(mended(code) or "")
     return module is not None and any(
         not isinstance(statement, ast.Expr | ast.AnnAssign) or any(map(_acts, ast.walk(statement)))
         for statement in module.body
@@ -89,59 +104,63 @@ def _acts(node: ast.AST) -> bool:
 
 def statements_of(code: str) -> list[Statement]:
     """A script's top-level statements. The body of `if __name__ == "__main__":` counts as top-level."""
-    code = _mended(code) or ""
+    code = mended(code) or ""
     module = parsed(code)
-    return _cut(module.body, code.split("\n")) if module else []
+    return cut(module.body, code) if module else []
 
 
-def _cut(body: list[ast.stmt], lines: list[str]) -> list[Statement]:
+def cut(body: list[ast.stmt], code: str) -> list[Statement]:
+    """Some statements of `code`, each with the comments that speak of it."""
+    lines = code.split("\n")
     found: list[Statement] = []
-    for node in body:
+    for node in body[:STATEMENT_LIMIT]:
         if isinstance(node, ast.If) and "__main__" in lines[node.lineno - 1]:
-            found += _cut(node.body, lines)
+            found += cut(node.body, code)
             continue
-        first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
-        last = node.end_lineno or first
-        own = [line.encode("utf-8", "replace") for line in lines[first - 1 : last]]
+        span = syntax.lines_of(node)
+        own = [line.encode("utf-8", "replace") for line in lines[span[0] - 1 : span[-1]]]
         own[-1], rest = own[-1][: node.end_col_offset], own[-1][node.end_col_offset :].decode().strip()
         own[0] = own[0][node.col_offset :]
-        source = b"\n".join(own).decode()
-        if node.col_offset and last > first:
-            source = ast.unparse(node)
-        comments = [rest] if rest.startswith("#") else []
-        below = _comments_from(lines, last)
-        ends_a_paragraph = not "".join(lines[last + len(below) : last + len(below) + 1]).strip()
-        if ends_a_paragraph or re.match(
-            r"# *(=>|->|(?i:expected|actual|output|got|prints))", "".join(below[:1])
-        ):
-            comments += below
-        found.append(Statement(source, "\n".join(comment.lstrip("#").strip() for comment in comments)))
+        source = ast.unparse(node) if node.col_offset and len(span) > 1 else b"\n".join(own).decode()
+        beside = [rest] if rest.startswith("#") else []
+        heading = _comment_over(lines, span) if isinstance(node, ast.Expr) else []
+        below = _comment_under(lines, span, is_headed=bool(heading))
+        found.append(Statement(source, _words(beside + below), heading=_words(heading)))
     return found
 
 
-def _comments_from(lines: list[str], start: int) -> list[str]:
-    end = start
-    while end < len(lines) and lines[end].lstrip().startswith("#"):
-        end += 1
-    return [line.strip() for line in lines[start:end]]
+def _words(comments: list[str]) -> str:
+    return "\n".join(comment.strip().lstrip("#").strip() for comment in comments)
 
 
-def inlined_tests(code: str) -> list[Statement] | None:
-    """A test file as plain statements, which run far faster; None if it needs pytest to run it."""
-    code = _mended(code) or ""
-    module = parsed(code)
-    body: list[ast.stmt] = []
-    for node in module.body if module else ():
-        if isinstance(node, ast.ClassDef | ast.AsyncFunctionDef) and re.search(r"(?i)test", node.name):
-            return None
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
-            leaves = any(isinstance(each, ast.Return | ast.Nonlocal) for each in ast.walk(node))
-            if node.args.args or node.decorator_list or leaves:
-                return None
-            body += node.body
-        elif not re.match(r"test\w*\(\)|if __name__", code.split("\n")[node.lineno - 1]):
-            body.append(node)
-    return _cut(body, code.split("\n"))
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")
+
+
+def _is_code(line: str) -> bool:
+    return bool(line.strip()) and not _is_comment(line)
+
+
+def _comment_under(lines: list[str], span: range, *, is_headed: bool) -> list[str]:
+    """With more code right under it, a comment may as well head that."""
+    following = lines[span[-1] : span[-1] + _COMMENT_REACH]
+    if not any(map(_is_code, following)) and _RESULT.match("".join(following)):
+        return list(filter(_is_comment, following))
+    comment = list(takewhile(_is_comment, following))
+    ends_paragraph = not any(map(_is_code, following[: len(comment) + 1]))
+    return comment if comment and (ends_paragraph or (_RESULT.match(comment[0]) and not is_headed)) else []
+
+
+def _comment_over(lines: list[str], span: range) -> list[str]:
+    """Only in a paragraph that opens with a comment, and for the last line before the next one."""
+    if any(map(_is_code, lines[span[-1] : span[-1] + 1])):
+        return []
+    before = reversed(lines[max(0, span[0] - 1 - _COMMENT_REACH) : span[0] - 1])
+    paragraph = list(takewhile(str.strip, before))
+    opening = [line for line in paragraph if not line.startswith(("import ", "from "))][-1:]
+    if not any(map(_is_comment, opening)):
+        return []
+    return list(takewhile(_is_comment, dropwhile(_is_code, paragraph)))[::-1]
 
 
 def transcript_of(text: str) -> list[Statement]:
@@ -160,8 +179,8 @@ def transcript_of(text: str) -> list[Statement]:
             else:
                 output.append(_OUT.sub("", line[indent:] if line[:indent].isspace() else line))
     found: list[Statement] = []
-    for typed, output, _ in entries:
-        if statements := statements_of("\n".join(typed)):
+    for typed, output, _ in entries[:STATEMENT_LIMIT]:
+        if not _LEAVES.fullmatch(typed[0].strip()) and (statements := statements_of("\n".join(typed))):
             *before, last = statements
             shown, comment = _without_remark(
                 "\n".join(output).rstrip().strip("\n").replace("<BLANKLINE>", "")
@@ -174,7 +193,7 @@ def _is_open(typed: list[str]) -> bool:
     """Whether more of the statement must follow, though it was pasted without `...` prompts."""
     return (
         len(typed) < 40
-        and _mended("\n".join(typed)) is None
+        and mended("\n".join(typed)) is None
         and typed[-1].rstrip().endswith(tuple(",([{:\\}]'\""))
     )
 

@@ -197,6 +197,11 @@ UNDERSTOOD = [
         + "It should raise the same error.",
         ("double(-1)", "raises", "ShopError"),
     ),
+    (SESSION + "I didn't expect 7. I expected 10.", TEN),
+    (SESSION + "I don't think it should return 7; it should return 10.", TEN),
+    (CRASH + "I wouldn't expect it to raise.", ("first([])", "completes", "")),
+    (CRASH + "No `IndexError` should be raised.", ("first([])", "completes", "")),
+    (CRASH + "A `ShopError` should be raised.", ("first([])", "raises", "ShopError")),
     ("`spin(1)` never returns.", ("spin(1)", "completes", "")),
 ]
 
@@ -244,8 +249,10 @@ def test_showing_only_what_is_wrong_is_a_weak_expectation(context, text):
         (code("import no_such_package\nno_such_package.run()") + "It should be 10.", "cannot_run"),
         (code("first([])") + output("Traceback (most recent call last):\nKeyError: 3"), "cannot_run"),
         ("The manual should have 3 chapters.", "no_example"),
+        (code("assert double(5) == 7") + "This passes. It should be 10.", "cannot_run"),
+        (code(">>> double(2)\n5") + "Twice 2 is 4.", "cannot_run"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_an_example_counts_only_if_it_fails_as_reported(context, text, status):
     assert reproduced(context, text).status == status

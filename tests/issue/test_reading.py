@@ -1,10 +1,13 @@
+import ast
 import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.fuzz import reports
 from fixer_bot.errors import BadInput
+from fixer_bot.execution.worker.matching import steady
 from fixer_bot.issue.model import Frame, ReportedFinding
 from fixer_bot.issue.reading import SIZE_LIMIT, parse_issue, read_issue
 
@@ -46,8 +49,10 @@ def test_an_issue_reads_the_same_however_it_is_saved(tmp_path, data):
         (b"[" * 100_000, "issue.json", "nested too deeply"),
         (b'{"name": "x"}', "issue.json", "`title` or a `body`"),
         (b"---\npaths: [a\n---\nText", "issue.md", "front matter"),
+        (b"---\na: &a [*a]\n---\nText", "issue.md", "front matter"),
+        (b'{"title": "a", "b": ' + b"[" * 101 + b"]" * 101 + b"}", "issue.json", "100 levels"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_bad_input_names_its_cause(tmp_path, data, name, cause):
     with pytest.raises(BadInput, match=cause):
@@ -58,6 +63,37 @@ def test_front_matter_supplies_paths_and_tests():
     issue = parse_issue("---\ntitle: cart: wrong\npaths:\n  - shop/\n  - *.md\ntest: t.py::test_a\n---\nText")
     assert (issue.title, issue.allowed_paths, issue.body) == ("cart: wrong", ("shop/", "*.md"), "Text")
     assert [example.target for example in issue.examples] == ["t.py::test_a"]
+
+
+def test_front_matter_is_text_whatever_it_looks_like():
+    issue = parse_issue("---\nnumber: '#12'\npaths: [1.10, no]\ntest: null\n---\nText")
+    assert (issue.number, issue.allowed_paths, issue.examples) == (12, ("1.10", "no"), ())
+
+
+@pytest.mark.parametrize("number", [12, 12.0, "12"])
+def test_a_number_is_read_however_it_is_exported(tmp_path, number):
+    assert read(tmp_path, json.dumps({"title": "Off", "number": number}).encode()).number == 12
+
+
+def test_code_past_the_nesting_limit_is_no_example():
+    assert parse_issue("Title\n\n```python\nf(" + "1 + " * 900 + "1)\n```").examples == ()
+
+
+def understood(text):
+    """What an issue comes to, but for the spacing of its code and words."""
+    return [
+        [(ast.dump(ast.parse(step.source)), steady(step.shown or "")) for step in example.steps]
+        + [(wish.relation, steady(wish.value), wish.step) for wish in example.wishes]
+        for example in parse_issue(text).examples
+    ]
+
+
+@pytest.mark.parametrize("ending", ["\r", "  \n", "\xa0\r\n"], ids=ascii)
+def test_every_sample_report_reads_the_same_with_other_line_ends(ending):
+    differing = [
+        name for name, text in reports().items() if understood(text.replace("\n", ending)) != understood(text)
+    ]
+    assert differing == []
 
 
 def test_a_forms_field_is_not_the_title():
@@ -91,6 +127,7 @@ def test_hidden_text_is_dropped_but_not_from_code():
 )
 def test_a_reported_finding_is_read(text, wanted):
     assert parse_issue(f"Title\n\n{text}\n").findings == (ReportedFinding(*wanted),)
+    assert parse_issue(f"Title\n\n{text}\n".replace("\n", " \n")).findings == (ReportedFinding(*wanted),)
 
 
 def test_a_reported_finding_is_told_from_its_neighbours():

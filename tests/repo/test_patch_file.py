@@ -1,4 +1,8 @@
+import difflib
+
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.patch_file import apply_patch_file
@@ -10,6 +14,12 @@ SAVED = {
     "crlf": PATCH.replace("\n", "\r\n").encode(),
     "bom": PATCH.encode("utf-8-sig"),
     "powershell": PATCH.replace("\n", "\r\n").encode("utf-16"),
+    "cr": PATCH.replace("\n", "\r").encode(),
+    "trailing spaces added": PATCH.replace("\n", "  \n").encode(),
+    "spaces after a context line": PATCH.replace(" one\n", " one \n").encode(),
+    "a last line of spaces": (PATCH + "   \n").encode(),
+    "hard spaces": PATCH.replace(" ", "\xa0").encode(),
+    "colours": "".join(f"\x1b[1m{line}\x1b[m\n" for line in PATCH.splitlines()).encode(),
     "no final newline": PATCH.rstrip().encode(),
     "trailing spaces stripped": PATCH.replace("\n \n", "\n\n").encode(),
     "trailing blank lines": (PATCH + "\n\n").encode(),
@@ -35,6 +45,33 @@ def test_a_patch_reads_the_same_however_it_is_saved(project, tmp_path, form):
 def test_a_patch_applies_to_a_crlf_file(project, tmp_path, form):
     tree = applied(project, tmp_path, SAVED[form], OLD.replace("\n", "\r\n"))
     assert tree.read("src/a.py") == NEW.replace("\n", "\r\n").encode()
+
+
+def test_a_files_own_trailing_spaces_outlive_an_editor_that_strips_the_patch(project, tmp_path):
+    tree = applied(project, tmp_path, SAVED["trailing spaces stripped"], "one \n  \ntwo\t\nthree\n")
+    assert tree.read("src/a.py") == b"one \n  \n2\nthree\nfour\n"
+
+
+def test_whitespace_that_a_patch_adds_is_kept(project, tmp_path):
+    tree = applied(project, tmp_path, PATCH.replace("+2\n", "+2 \r\n").encode())
+    assert tree.read("src/a.py") == NEW.replace("2\n", "2 \r\n").encode()
+
+
+def test_any_diff_gives_its_new_file_however_it_is_saved(project, tmp_path):
+    base = project.context().base
+    lines = st.lists(st.sampled_from(["a\n", "b\n", "\n", "  c\n", "-- d\n", "@@ \xe9\n"]), min_size=1)
+
+    @settings(max_examples=25)
+    @given(lines, lines, st.sampled_from(["\n", "\r\n", "\r", " \n"]), st.sampled_from(["utf-8", "utf-16"]))
+    def check(old, new, ending, encoding):
+        assume(old != new)
+        diff = "".join(difflib.unified_diff(old, new, "a/f", "b/f"))
+        (tmp_path / "p").write_bytes(diff.replace("\n", ending).encode(encoding))
+        assert apply_patch_file(base.edited({"f": "".join(old).encode()}), tmp_path / "p").text(
+            "f"
+        ) == "".join(new)
+
+    check()
 
 
 @pytest.mark.parametrize(

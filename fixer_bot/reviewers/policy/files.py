@@ -9,11 +9,12 @@ from fixer_bot import paths, rulebook, text
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.policy.patterns import CodePattern
-from fixer_bot.settings import read_toml, suggestion
+from fixer_bot.settings import as_number, read_toml, suggestion
 
 FOLDER = ".fixer-bot/rules/"
 ACTIONS = ("block", "warn", "approve")
 _EXAMPLE_KEYS = ("path", "before", "after", "before_files", "after_files", "issue", "author")
+_PATTERN_LIMIT = 2000
 # `(a+)+` takes exponential time, and nothing can interrupt a match.
 _RUNAWAY = re.compile(r"\((?:\?:)?(?:\\?.|\[[^\]]*\])[+*](?:\\?.[?*])?\)[+*](?!\+)")
 
@@ -54,7 +55,7 @@ class ProjectRule:
 def _string(value: Any) -> str:
     if not isinstance(value, str):
         raise ValueError(f"must be a string, not {value!r}")
-    return value.strip()
+    return value.replace("\xa0", " ").strip()
 
 
 def _id(value: Any) -> str:
@@ -75,12 +76,11 @@ def _action(value: Any) -> str:
 
 def _strings(value: Any) -> tuple[str, ...]:
     items = [value] if isinstance(value, str) else value
-    if (
-        not isinstance(items, list)
-        or not items
-        or not all(isinstance(each, str) and each.strip() for each in items)
-    ):
+    is_text = isinstance(items, list) and all(isinstance(each, str) and each.strip(" \t\n") for each in items)
+    if not (is_text and items):
         raise ValueError(f"must be a string or a list of strings, none empty, not {value!r}")
+    if any(len(each) > _PATTERN_LIMIT for each in items):
+        raise ValueError(f"is over the limit of {_PATTERN_LIMIT} characters")
     return tuple(items)
 
 
@@ -105,9 +105,10 @@ def _regex(pattern: str) -> re.Pattern[str]:
 
 
 def _count(value: Any) -> int:
-    if type(value) is not int or value < 0:
+    number = as_number(value)
+    if type(number) is not int or number < 0:
         raise ValueError(f"must be a whole number, not {value!r}")
-    return value
+    return number
 
 
 def _examples(value: Any) -> tuple[Mapping[str, Any], ...]:
@@ -118,10 +119,9 @@ def _examples(value: Any) -> tuple[Mapping[str, Any], ...]:
         for key, item in example.items():
             if key not in _EXAMPLE_KEYS:
                 raise ValueError(f"has no key {key!r}{suggestion(key, _EXAMPLE_KEYS)}")
-            texts = list(item.values()) if key.endswith("_files") and isinstance(item, dict) else [item]
-            if not all(isinstance(each, str) for each in texts) or key.endswith("_files") == (
-                texts == [item]
-            ):
+            is_table = isinstance(item, dict)
+            texts = item.values() if is_table else [item]
+            if is_table != key.endswith("_files") or not all(isinstance(each, str) for each in texts):
                 raise ValueError(f"has a wrong {key!r}: give text, or for files a table of path = text")
         if not (("path" in example and example.keys() & {"before", "after"}) or "after_files" in example):
             raise ValueError("needs `path` with `before` or `after`, or else `after_files`")
@@ -165,12 +165,12 @@ def project_rules(tree: Tree) -> list[ProjectRule]:
 
 
 def read_rules(data: bytes, path: str) -> Iterator[ProjectRule]:
-    lines = _structure(text.decode_document(data))
     try:
         document = read_toml(data, path)
     except BadInput as error:
         at_end = f"at line {len(text.decode_document(data).rstrip().split(chr(10)))}, the end of the file"
         raise BadInput(str(error).replace("at end of document", at_end)) from None
+    lines = _structure(text.decode_document(data))
     for key, tables in document.items():
         headers = [n for n, line in lines if re.match(rf"\[\[?\s*{re.escape(key)}\s*\]", line)]
         tables = [tables] if isinstance(tables, dict) else tables

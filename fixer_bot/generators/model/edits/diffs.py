@@ -1,11 +1,11 @@
 """Unified diffs, read by their lines alone: a model's line numbers and counts are seldom right."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from fixer_bot.generators.model.edits.edit import Edit, Swap
+from fixer_bot.paths import in_diff_header
 
 _NOWHERE = "/dev/null"
 _COUNTS = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
@@ -20,30 +20,23 @@ def read_diff(lines: Sequence[str], at: int) -> tuple[list[Edit], int] | None:
     diff = _Diff(lines, margin)
     line = diff.line(at)
     if line.startswith("rename from ") and diff.line(at + 1).startswith("rename to "):
-        return [Edit(_path(line[12:]), action="rename", new_path=_path(diff.line(at + 1)[10:]))], at + 2
+        return [
+            Edit(in_diff_header(line[12:]), action="rename", new_path=in_diff_header(diff.line(at + 1)[10:]))
+        ], at + 2
     if diff.has_header(at):
-        old, new = _path(line[4:]), _path(diff.line(at + 1)[4:])
+        old, new = in_diff_header(line[4:]), in_diff_header(diff.line(at + 1)[4:])
         edits, end = diff.hunks(old if new == _NOWHERE else new, at + 2)
         if new == _NOWHERE:
             return [replace(edits[0] if edits else Edit(old), action="delete")], end
         return edits, end
     if envelope := _ENVELOPE.match(line):
         path = envelope[2].strip()
-        return (
-            ([Edit(path, action="delete")], at + 1) if envelope[1] == "Delete" else diff.hunks(path, at + 1)
-        )
+        if envelope[1] == "Delete":
+            return [Edit(path, action="delete")], at + 1
+        return diff.hunks(path, at + 1)
     if line.startswith("@@ ") or line.rstrip() == "@@":
         return diff.hunks("", at)
     return None
-
-
-def _path(written: str) -> str:
-    name = written.partition("\t")[0].strip()
-    if name.startswith('"') and name.endswith('"'):  # git's quoting
-        return codecs.escape_decode(name[1:-1].encode("utf-8", "replace"), "ignore")[0].decode(
-            errors="replace"
-        )
-    return name
 
 
 class _Diff:
