@@ -92,7 +92,7 @@ def test_code_patterns(pattern, code, matches):
         ('id = "b"\nforbid-regex = "("', 7, "not a regular expression"),
         ("id = 'b'\nforbid-regex = '(a+)+$'", 7, "forever"),
         ('id = "b"\n\nforbid-code = "print("', 8, "one Python expression"),
-        ('id = "b"\nmax-files = "3"', 7, "whole number"),
+        ('id = "b"\nmax-files = "few"', 7, "whole number"),
         ('id = "b"\nprotect = "a"\naction = "blok"', 8, "did you mean 'block'"),
         ('id = "b"\nprotect = "a"\n[[rule.flag]]\npath = "a"', 8, "needs `path` with"),
         ('id = "b"', 5, "asks for nothing"),
@@ -169,7 +169,8 @@ def test_a_check_runs_the_script_of_the_base_on_the_candidate(project, run):
 
 
 @pytest.mark.parametrize(
-    "settings", ['checks = "no-such-checker"', 'checks = "sleep 30"\ncheck-timeout = 0.1']
+    "settings",
+    ['checks = "no-such-checker"', 'checks = "kill -SEGV $$"', 'checks = "sleep 30"\ncheck-timeout = 0.1'],
 )
 def test_a_check_that_cannot_run_is_no_pass(project, settings):
     project.write({".fixer-bot.toml": settings})

@@ -47,9 +47,8 @@ def _muffled(node: ast.AST) -> list[ast.stmt]:
         return node.body
     if isinstance(node, ast.Try):
         for handler in node.handlers:
-            fails = any(isinstance(each, ast.Raise) for each in ast.walk(handler)) or any(
-                live_checks(handler)
-            )
+            raises = any(isinstance(each, ast.Raise) for each in ast.walk(handler))
+            fails = raises or any(live_checks(handler))
             if not fails and (handler.type is None or _catches_all(handler.type)):
                 return node.body
     if isinstance(node, ast.With):

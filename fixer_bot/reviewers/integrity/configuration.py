@@ -112,12 +112,12 @@ def _tool_of(path: str) -> str:
 
 def _settings(path: str, data: bytes | None) -> Flat:
     """Every checker's setting as `tool.key`, with its values. What can't be read sets nothing."""
+    flat: Flat = {}
     try:
         document = _document(path, data) if data else {}
-    except (BadInput, ValueError, AttributeError, TypeError, KeyError):
+        _flatten(document, "", flat)
+    except (BadInput, ValueError, AttributeError, TypeError, KeyError, RecursionError):
         return {}
-    flat: Flat = {}
-    _flatten(document, "", flat)
     return {key: values for key, values in flat.items() if re.match(rulebook.rule(_RULE).table["tools"], key)}
 
 
@@ -177,11 +177,8 @@ def _flatten(value: Any, key: str, flat: Flat) -> None:
         for prefix in [f"{key}.{name}" for name in names] if label else [key]:
             # Extending by nothing changes nothing.
             for name, item in (pair for pair in value.items() if pair != ("extend-select", [])):
-                _flatten(
-                    item,
-                    f"{prefix}.{name}".lstrip(".").lower().replace("_", "-").replace("extend-", ""),
-                    flat,
-                )
+                dotted = f"{prefix}.{name}".lstrip(".").lower().replace("_", "-")
+                _flatten(item, dotted.replace("extend-", ""), flat)
     elif value == [] and key.endswith("select"):
         flat.setdefault(key, set()).add("none")  # unlike no setting at all, which selects the defaults
     elif isinstance(value, list):

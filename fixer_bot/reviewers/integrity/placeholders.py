@@ -40,11 +40,11 @@ def placeholders(change: Change) -> Iterator[Finding]:
 
 def _may_leave_a_stub(file: FileChange) -> bool:
     """Whether a stub stands first in a function, at or beside the changed lines."""
-    code = _code_lines(file)
+    code, starts = _code_lines(file), {hunk.new_start for hunk in file.hunks}
     for (_, above), (number, line), (following, _) in zip(code, code[1:], code[2:], strict=False):
         is_first = _STUB_LINE.match(line) and re.search(r"""^\s*(async |def )|\)( ->.*)?:|"{3}|'{3}""", above)
         near = range(number - 3, following + 1)
-        if is_first and any(hunk.new_start in near or number in hunk.new_lines for hunk in file.hunks):
+        if is_first and (number in file.added_lines or not starts.isdisjoint(near)):
             return True
     return mentions(file, r"def .*:\s*(pass|return|raise|\.\.\.)")
 
@@ -53,10 +53,10 @@ def _may_cut_off_code(file: FileChange) -> bool:
     """Whether an added way out is followed by more of its block."""
     code = _code_lines(file)
     for at, (number, line) in enumerate(code):
-        if number in file.added_lines and (
-            way_out := re.match(r"(\s*)(return|raise|assert (False|0))\b", line)
-        ):
-            outer = (text for _, text in code[at + 1 :] if not re.match(rf"{way_out[1]}[\s)\]}}]", text))
+        way_out = re.match(r"(\s*)(return|raise|assert (False|0))\b", line)
+        if way_out and number in file.added_lines:
+            below = (code[index][1] for index in range(at + 1, len(code)))
+            outer = (text for text in below if not re.match(rf"{way_out[1]}[\s)\]}}]", text))
             if next(outer, "").startswith(way_out[1]):
                 return True
     return mentions(file, r"\bif (False|0|not TYPE_CHECKING):")

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from fixer_bot import paths, syntax
@@ -20,6 +21,10 @@ class Source:
     file: FileChange
     old: ast.Module
     new: ast.Module
+
+    @cached_property
+    def old_statements(self) -> set[str]:
+        return {ast.dump(node) for node in ast.walk(self.old) if isinstance(node, ast.stmt)}
 
     def is_added(self, node: ast.stmt | ast.expr | ast.ExceptHandler) -> bool:
         return not self.file.added_lines.isdisjoint(syntax.lines_of(node))

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from fixer_bot import paths, rulebook
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
+from fixer_bot.reviewers.integrity.sources import unmatched
+from fixer_bot.reviewers.scripts import is_script
 
 _RULE = "integrity/suppression"
 _SILENT = (tokenize.STRING, getattr(tokenize, "FSTRING_MIDDLE", tokenize.STRING))
@@ -31,32 +33,30 @@ def suppressions(change: Change) -> Iterator[Finding]:
     for file in change.files:
         added += _found(file.path, file.new_text, file.added_lines)
         removed += _found(file.old_path, file.old_text, (n for hunk in file.hunks for n in hunk.old_lines))
-    for each in added:
-        if not _is_excused(each, removed):
+    # A suppression that moved with its line, or was narrowed, is not new.
+    blankets = {(each.form, each.path) for each in _without(removed, added) if each.code == "*"}
+    for each in _without(added, removed):
+        if each.code == "*" or (each.form, each.path) not in blankets:
             yield rulebook.finding(_RULE, each.path, each.line, written=each.written)
     for file in change.files:
         if _is_new_stub(file, change):
             yield rulebook.finding("integrity/shadowing-stub", file.path, 1, module=file.path[:-1])
 
 
-def _is_excused(added: Suppression, removed: list[Suppression]) -> bool:
-    """A suppression that moved with its line, or was narrowed, is not new."""
-    same_form = [each for each in removed if each.form == added.form]
-    for each in same_form:
-        if each.code == added.code:
-            removed.remove(each)
-            return True
-    return added.code != "*" and any(each.code == "*" and each.path == added.path for each in same_form)
+def _without(some: list[Suppression], others: list[Suppression]) -> Iterator[Suppression]:
+    keyed = ((f"{each.form} {each.code}", each) for each in some)
+    return unmatched(keyed, (f"{each.form} {each.code}" for each in others))
 
 
 def _found(path: str, text: str, numbers: Iterable[int]) -> list[Suppression]:
     table = rulebook.rule(_RULE).table
-    forms = {**table["anywhere"], **(table["python"] if paths.is_python(path) else {})}
+    is_python = paths.is_python(path) or is_script(path, text[:300].encode(errors="replace"))
+    forms = {**table["anywhere"], **(table["python"] if is_python or path.endswith(".ipynb") else {})}
     if path.endswith((".md", ".rst")):
         return []
     lines = text.split("\n")
     suspects = [n for n in sorted(numbers) if re.search(table["hint-of-one"], lines[n - 1], re.IGNORECASE)]
-    if suspects and paths.is_python(path):
+    if suspects and is_python:
         lines = _without_strings(text)
     found = []
     for number in suspects:

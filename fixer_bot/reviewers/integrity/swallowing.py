@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from fixer_bot import rulebook
+from fixer_bot import rulebook, syntax
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.integrity.sources import (
@@ -68,16 +68,11 @@ def _is_touched(source: Source, swallow: Swallow) -> bool:
 
 
 def _guards_old_code(source: Source, swallow: Swallow) -> bool:
-    old = {ast.dump(node) for node in ast.walk(source.old) if isinstance(node, ast.stmt)}
-    return all(ast.dump(statement) in old for statement in swallow.guarded)
+    return all(ast.dump(statement) in source.old_statements for statement in swallow.guarded)
 
 
 def _swallows(module: ast.Module) -> Iterator[Swallow]:
-    last = {
-        id(node.body[-1])
-        for node in ast.walk(module)
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-    }
+    last = {id(node.body[-1]) for node in ast.walk(module) if isinstance(node, syntax.Function)}
     for node in ast.walk(module):
         if isinstance(node, ast.Try):
             for way_out in _ways_out(node.finalbody, (ast.Return, ast.Break, ast.Continue)):
@@ -102,7 +97,7 @@ def _ways_out(nodes: Iterable[ast.AST], kinds: tuple[type[ast.stmt], ...]) -> It
     for node in nodes:
         if isinstance(node, kinds):
             yield node
-        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        elif not isinstance(node, syntax.Function):
             is_loop = isinstance(node, ast.For | ast.AsyncFor | ast.While)
             yield from _ways_out(ast.iter_child_nodes(node), (ast.Return,) if is_loop else kinds)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from fixer_bot import paths, rulebook, syntax
 from fixer_bot.repo.change import Change
@@ -49,6 +50,15 @@ class Case:
     def claims(self) -> set[str]:
         return {claim_of(check) for check in self.checks}
 
+    @cached_property
+    def marks(self) -> list[str]:
+        """What it is still known by after a move or a new name, the surest first."""
+        return [self.node.name, str([ast.dump(each) for each in self.node.body]), *sorted(self.claims)]
+
+    @cached_property
+    def constants(self) -> set[str]:
+        return constants_of(self.node)
+
     @property
     def conditional(self) -> set[str]:
         """The claims that are made only under an `if`."""
@@ -79,8 +89,9 @@ def weakened_tests(change: Change, issue: str) -> Iterator[Finding]:
         pairs += [(case, new[name]) for name, case in old.items() if name in new]
         gone += [case for name, case in old.items() if name not in new and case.node.name.startswith("test")]
         arrived += [case for name, case in new.items() if name not in old]
+    successors = _Successors(arrived if gone else [])
     for case in gone:
-        if successor := _successor(case, arrived):
+        if successor := successors.of(case):
             pairs.append((case, successor))
         elif not _is_to_go(case, issue):
             yield rulebook.finding("integrity/test-deleted", case.path, case.node.lineno, test=case.name)
@@ -133,20 +144,35 @@ def _definitions(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
 def _cases(path: str, module: ast.Module) -> dict[str, Case]:
     """By name, so that a later definition hides an earlier one, as it does when the file runs."""
     found = dict(syntax.functions(module))
-    nested = tuple(f"{name}." for name in found)
     shared = assigned_in(module.body)
     return {
-        name: Case(path, name, node, shared) for name, node in found.items() if not name.startswith(nested)
+        name: Case(path, name, node, shared)
+        for name, node in found.items()
+        if found.keys().isdisjoint(_owners(name))
     }
 
 
-def _successor(case: Case, arrived: list[Case]) -> Case | None:
-    """The same test, moved or renamed."""
-    tests = [each for each in arrived if each.node.name.startswith("test") and _is_collected(each, case)]
-    same = (each for each in tests if each.node.name == case.node.name)
-    alike = (each for each in tests if each.claims & case.claims or _body(each) == _body(case))
-    tabled = (each for each in tests if each.rows and constants_of(*case.checks) <= constants_of(each.node))
-    return next(same, None) or next(alike, None) or next(tabled, None)
+def _owners(name: str) -> list[str]:
+    return [name[: dot.start()] for dot in re.finditer(r"\.", name)]
+
+
+class _Successors:
+    """The new tests, indexed so that renaming a thousand takes no million comparisons."""
+
+    def __init__(self, arrived: list[Case]) -> None:
+        tests = [each for each in arrived if each.node.name.startswith("test")]
+        self._tabled = [each for each in tests if each.rows]
+        self._by_mark: dict[str, list[Case]] = {}
+        for test in tests:
+            for mark in test.marks:
+                self._by_mark.setdefault(mark, []).append(test)
+
+    def of(self, case: Case) -> Case | None:
+        """The same test: moved, renamed, or folded into a table of cases."""
+        values = constants_of(*case.checks)
+        alike = (each for mark in case.marks for each in self._by_mark.get(mark, ()))
+        tabled = (each for each in self._tabled if values <= each.constants)
+        return next((each for each in chain(alike, tabled) if _is_collected(each, case)), None)
 
 
 def _is_collected(moved: Case, case: Case) -> bool:
@@ -155,19 +181,13 @@ def _is_collected(moved: Case, case: Case) -> bool:
     return not owner or "Test" in owner or "Test" not in case.name
 
 
-def _body(case: Case) -> list[str]:
-    return [ast.dump(statement) for statement in case.node.body]
-
-
 def _compare(
     before: Case, after: Case, elsewhere: set[str], issue: str, changes_code: bool
 ) -> Iterator[Finding]:
     old, new = ([(claim_of(check), check) for check in case.checks] for case in (before, after))
-    lost = [
-        check for check in unmatched(old, after.claims) if claim_of(check) not in elsewhere | after.claims
-    ]
+    lost = [check for claim, check in old if claim not in elsewhere and claim not in after.claims]
     gained = list(unmatched(new, before.claims))
-    if len(after.rows) > len(before.rows) and constants_of(*lost) <= constants_of(after.node):
+    if len(after.rows) > len(before.rows) and constants_of(*lost) <= after.constants:
         return  # folded into a table of cases
 
     def weakened(how: str, line: int) -> Finding:

@@ -38,6 +38,8 @@ def _judge(check: Check, change: Change, context: Context) -> list[Finding]:
     if after.code == 0:
         return []
     before = _run(check, change.base, context)
+    if before.signal:
+        raise CannotFinish(f"`{check.run}` was ended by signal {before.signal}, also without the change")
     new = _new_lines(before, after)
     if before.code == 0 or new:
         said = after.tail if before.code == 0 else "\n".join(new[-15:])[-2000:]

@@ -2,12 +2,13 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fixer_bot import paths, syntax, text
-from fixer_bot.repo.change import Change, FileChange
+from fixer_bot.repo.change import Change, FileChange, Hunk
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.policy.files import ProjectRule
 
@@ -85,32 +86,38 @@ def _sizes(rule: ProjectRule, files: list[FileChange]) -> Iterator[Breach]:
 
 def _forbidden(rule: ProjectRule, files: list[FileChange]) -> Iterator[Breach]:
     texts = [file for file in files if not file.binary]
-    old = {file.path: list(_occurrences(rule, file.old_path, file.old_text)) for file in texts}
+    old = [(file, each) for file in texts for each in _occurrences(rule, file.old_path, file.old_text)]
     new = [(file, each) for file in texts for each in _occurrences(rule, file.path, file.new_text)]
-    unclaimed = Counter(each.code for found in old.values() for each in found)
+    unclaimed = Counter(each.code for _, each in old)
     fresh = []
     # Those on untouched lines claim the old ones first, so that a second copy is blamed and not the first.
     for file, each in sorted(new, key=lambda pair: not pair[0].added_lines.isdisjoint(pair[1].lines)):
         unclaimed[each.code] -= 1
         if unclaimed[each.code] < 0:
             fresh.append((file, each))
+    # One that a hunk took away excuses one that the same hunk brings: that is an edit.
+    taken: dict[tuple[str, str, int], list[str]] = {}
+    for file, each in old:
+        for hunk in _hunks_at(each.lines, file, lambda hunk: hunk.old_lines):
+            taken.setdefault((file.path, each.pattern, hunk), []).append(each.code)
     for file, each in fresh:
-        edited = [was for was in old[file.path] if unclaimed[was.code] > 0 and _is_edit(file, was, each)]
-        if edited:
-            unclaimed[edited[0].code] -= 1
-        else:
+        hunks = _hunks_at(each.lines, file, lambda hunk: hunk.new_lines)
+        if not any(_claim(taken.get((file.path, each.pattern, hunk), []), unclaimed) for hunk in hunks):
             yield Breach(file.path, each.lines.start, f"`{each.pattern}` is forbidden")
 
 
-def _is_edit(file: FileChange, was: Occurrence, now: Occurrence) -> bool:
-    """Whether one hunk turns the old occurrence into the new one."""
-    return was.pattern == now.pattern and any(
-        _touches(was.lines, hunk.old_lines) and _touches(now.lines, hunk.new_lines) for hunk in file.hunks
-    )
+def _hunks_at(lines: range, file: FileChange, side: Callable[[Hunk], range]) -> range:
+    """The numbers of the hunks that touch some lines."""
+    first = bisect_right(file.hunks, lines.start, key=lambda hunk: side(hunk).stop)
+    return range(first, bisect_left(file.hunks, lines.stop, key=lambda hunk: side(hunk).start))
 
 
-def _touches(lines: range, hunk: range) -> bool:
-    return lines.start < hunk.stop and hunk.start < lines.stop
+def _claim(codes: list[str], unclaimed: Counter[str]) -> bool:
+    while codes:
+        if unclaimed[code := codes.pop()] > 0:
+            unclaimed[code] -= 1
+            return True
+    return False
 
 
 def _occurrences(rule: ProjectRule, path: str, source: str) -> Iterator[Occurrence]:
