@@ -101,11 +101,16 @@ class Subject:
         self.package, self.folder, self._red_tests = package, folder, red_tests
         self.repo = copy_of(package.release, folder / "repo")
         self.python = environment([])
+        # By default bytecode is checked by size and second, which a fault may leave the same.
+        files = (str(self._file(module)) for module in package.modules)
+        self._run("-m", "compileall", "--invalidation-mode", "checked-hash", *files, timeout=60)
         self._green = {module: self._passing(module) for module in package.modules}
+        if not all(self._green.values()):
+            raise SystemExit(f"the tests of {package.release} don't run")
 
     def _run(self, *args: str, stdin: str = "", timeout: float) -> str | None:
-        # Bytecode is checked by size and second, so a folder that changes must not have any.
-        env = os.environ | {"PYTHONPATH": self.package.root, "PYTHONDONTWRITEBYTECODE": "1"}
+        env = os.environ | {"PYTHONPATH": self.package.root, "PYTHONPYCACHEPREFIX": str(self.folder / "pyc")}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)
         with suppress(subprocess.TimeoutExpired):
             options = {"cwd": self.repo, "env": env, "input": stdin, "timeout": timeout}
             return subprocess.run([self.python, *args], capture_output=True, text=True, **options).stdout
@@ -117,7 +122,16 @@ class Subject:
 
     def _passing(self, module: str) -> set[str]:
         """Of the module's tests and doctests; none if they hang."""
-        quiet = ("-q", "-rp", "--tb=no", "-o", "addopts=", "-p", "no:cacheprovider", "--assert=plain")
+        quiet = (
+            "-q",
+            "-rp",
+            "--tb=no",
+            "-oaddopts=",
+            "-ofilterwarnings=",
+            "-p",
+            "no:cacheprovider",
+            "--assert=plain",
+        )
         targets = (self.package.modules[module], "--doctest-modules", str(self._file(module)))
         printed = self._run("-c", _PYTEST, *quiet, *targets, timeout=_TESTS_SECONDS)
         return set(re.findall(r"(?m)^PASSED (.*)", printed or ""))

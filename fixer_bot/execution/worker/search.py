@@ -19,7 +19,7 @@ from .search_fence import fence_in
 from .search_patching import CannotSwap, Patch, Patcher
 from .search_script import Script
 from .search_tests import Tests, with_tests
-from .search_tracing import Tracer
+from .search_tracing import Tracer, footprint
 from .watching import Hang, time_limit, tracing
 
 _PATIENCE = 30.0
@@ -163,13 +163,16 @@ class Worker:
                 outcomes[at] = outcome
         return outcomes
 
-    def observe(self, candidate: dict[str, Any], scripts: list[list[str]], timeout: float) -> Any:
-        """What each variation of the example does under a candidate."""
+    def observe(
+        self, candidate: dict[str, Any], scripts: list[list[str]], function: list[Any] | None, timeout: float
+    ) -> Any:
+        """What each variation does under a candidate, and the lines that they run in a function."""
         script = Script([])
 
         def work(afresh: bool) -> list[Any]:
-            with script.ready(timeout):
-                return [script.observe(sources) for sources in scripts]
+            with script.ready(timeout), footprint(function) as offsets:
+                observed = [script.observe(sources) for sources in scripts]
+            return [observed, sorted(offsets)]
 
         return self._patched(candidate, work, _PATIENCE)
 
@@ -181,12 +184,16 @@ class Worker:
 
     def test(self, candidate: dict[str, Any], names: list[str], seconds: float) -> Any:
         """The first of the tests that fails, empty if none does in the time, None if the run died."""
+        return self._with_tests(candidate, lambda tests: tests.first_failure(names, seconds))
 
-        def first_failure(tests: Tests) -> str:
-            return tests.first_failure(names, seconds)
+    def footprints(
+        self, candidate: dict[str, Any], function: list[Any] | None, names: list[str], seconds: float
+    ) -> Any:
+        return self._with_tests(candidate, lambda tests: tests.footprints(function, names, seconds))
 
+    def _with_tests(self, candidate: dict[str, Any], use: Callable[[Tests], Any]) -> Any:
         def work(afresh: bool) -> Any:
-            return self._subject.afresh(first_failure) if afresh else first_failure(self._subject)
+            return self._subject.afresh(use) if afresh else use(self._subject)
 
         return self._patched(candidate, work, _PATIENCE)
 

@@ -9,8 +9,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, Callable, Iterator, Sequence
 
-from .search_tracing import Tracer
+from .search_tracing import Tracer, footprint
 from .watching import Hang, failure, listed, time_limit, tracing
+
+_SUBTESTS = "_failed_subtests"
 
 
 def with_tests(targets: Sequence[str], use: Callable[[Tests], Any]) -> Any:
@@ -21,6 +23,12 @@ def with_tests(targets: Sequence[str], use: Callable[[Tests], Any]) -> Any:
 
     class Holder:
         @pytest.hookimpl(tryfirst=True)
+        def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
+            # A subtest's failure is reported instead of raised.
+            if call.excinfo and not call.excinfo.typename.startswith("Skip"):
+                vars(item).setdefault(_SUBTESTS, []).append(call.excinfo)
+
+        @pytest.hookimpl(tryfirst=True)
         def pytest_runtestloop(self, session: Any) -> bool:
             answers.append(use(Tests(targets, session.items)))
             return True
@@ -28,8 +36,8 @@ def with_tests(targets: Sequence[str], use: Callable[[Tests], Any]) -> Any:
     options = json.loads(os.environ["FIXER_BOT_PYTEST_OPTIONS"])
     # Under `--capture=sys` a fork shares no file with its parent; plain asserts need no rewriting.
     quick = ["--tb=no", "--assert=plain", "--capture=sys", "--continue-on-collection-errors"]
-    # A conftest.py that this pytest can't load still leaves the tests that need none.
-    for extra in ([], ["--noconftest"]):
+    # A warning filter or a conftest.py that this pytest can't load still leaves the tests that need none.
+    for extra in ([], ["-ofilterwarnings="], ["-ofilterwarnings=", "--noconftest"]):
         if not answers:
             with suppress(Exception):
                 pytest.main([*options, *quick, *extra, *targets], plugins=[Holder()])
@@ -63,7 +71,8 @@ class Tests:
                 partial(getattr(item.ihook, f"pytest_runtest_{phase}"), item=item, **more), phase
             )
         # unittest's failures are kept on the item, for a report to pick up.
-        return [each.value for each in (call.excinfo, *vars(item).pop("_excinfo", ())) if each]
+        kept = (*vars(item).pop("_excinfo", ()), *vars(item).pop(_SUBTESTS, ()))
+        return [each.value for each in (call.excinfo, *kept) if each]
 
     def _each(self, names: Sequence[str], seconds: float) -> Iterator[tuple[str, Callable[[], Any]]]:
         deadline = time.process_time() + seconds
@@ -102,15 +111,25 @@ class Tests:
         return results
 
     def profile(self, names: Sequence[str], seconds: float) -> dict[str, Any]:
-        """For as many tests as there is time for: the lines that each reaches, or None if it fails."""
+        """For as many tests as there is time for: whether each passes, and the lines that it reaches."""
         reached: dict[str, Any] = {}
         for name, run in self._each(names, seconds):
             lines: dict[str, set[int]] = {}
             with tracing(lines):
                 error = run()
             if not isinstance(error, Hang):
-                reached[name] = None if error else listed(lines)
+                reached[name] = [not error, listed(lines)]
         return reached
+
+    def footprints(self, function: list[Any] | None, names: Sequence[str], seconds: float) -> dict[str, Any]:
+        """For each test that passes in the time, the lines that it runs in the function."""
+        passed = {}
+        for name, run in self._each(names, seconds):
+            with footprint(function) as offsets:
+                error = run()
+            if not error:
+                passed[name] = sorted(offsets)
+        return passed
 
     def first_failure(self, names: Sequence[str], seconds: float) -> str:
         return next((name for name, run in self._each(names, seconds) if run()), "")

@@ -7,7 +7,7 @@ import numbers
 import sys
 from contextlib import contextmanager, suppress
 from types import FrameType, ModuleType
-from typing import Any, Iterator
+from typing import Any, Iterator, Sequence
 
 from .watching import ROOT
 
@@ -127,3 +127,25 @@ class Tracer:
         ]
         returns = {name: sorted(types) for name, types in self._returns.items()}
         return {"lines": lines, "returns": returns, "types": self._types, "classes": sorted(self._classes)}
+
+
+@contextmanager
+def footprint(function: Sequence[Any] | None) -> Iterator[set[int]]:
+    """The lines that one function runs, counted from its first. It is given as a path, a line and a name."""
+    offsets: set[int] = set()
+    place = (ROOT + function[0], *function[1:]) if function else None
+
+    def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+        code = frame.f_code
+        return on_event if (code.co_filename, code.co_firstlineno, code.co_name) == place else None
+
+    def on_event(frame: FrameType, event: str, argument: Any) -> Any:
+        if event == "line":
+            offsets.add((frame.f_lineno or 0) - frame.f_code.co_firstlineno)
+        return on_event
+
+    sys.settrace(on_call if function else None)
+    try:
+        yield offsets
+    finally:
+        sys.settrace(None)

@@ -30,6 +30,8 @@ class Result(NamedTuple):
 
 
 Outcome = list[Result] | None
+Place = tuple[str, int, str]  # a function's path, first line and name
+Observed = tuple[list[list[Any]], list[int]]
 
 
 class Worker:
@@ -103,12 +105,14 @@ class Bench:
         flat = (each for row in rows for each in row if each is not ...)
         return [each and [Result(*result) for result in each] for each in flat]
 
-    def observe(self, candidates: Sequence[Candidate], scripts: list[list[str]]) -> list[Any]:
-        """For each candidate, what each statement of each script does; None where the process died."""
-        seen: list[Any] = []
-        for at in range(0, len(candidates), len(self._workers)):
-            busy = list(zip(self._workers, candidates[at:], strict=False))
-            for worker, candidate in busy:
-                worker.begin("observe", candidate=candidate.wire, scripts=scripts, timeout=self._timeout)
-            seen += [worker.answer() for worker, _ in busy]
-        return seen
+    def observe(self, candidate: Candidate, scripts: list[list[str]], place: Place | None) -> Observed:
+        """What each step of each script does, and the lines run at `place`; nothing if the process died."""
+        # Watching slows a run down, and that must not pass for a hang.
+        asked = {
+            "candidate": candidate.wire,
+            "scripts": scripts,
+            "function": place,
+            "timeout": 2 * self._timeout,
+        }
+        shown, offsets = (scripts and self._workers[0].ask("observe", **asked)) or ([], [])
+        return shown, offsets

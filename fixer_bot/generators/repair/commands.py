@@ -6,7 +6,7 @@ from typing import Any
 
 from fixer_bot import syntax
 from fixer_bot.context import Context
-from fixer_bot.generators.repair.bench import Outcome, Result
+from fixer_bot.generators.repair.bench import Observed, Outcome, Place, Result
 from fixer_bot.generators.repair.candidate import Candidate
 from fixer_bot.issue.model import Example
 from fixer_bot.locate.ranking import Location
@@ -66,5 +66,5 @@ class CommandBench:
         tree = candidate.applied_to(self._context.base)
         return [Result(self._context.runner.run_examples(tree, self._examples).passed, "")]
 
-    def observe(self, candidates: Sequence[Candidate], scripts: list[list[str]]) -> list[Any]:
-        return [None] * len(candidates)
+    def observe(self, candidate: Candidate, scripts: list[list[str]], place: Place | None) -> Observed:
+        return [], []

@@ -18,7 +18,7 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.text import plural
 
 _SHARE_FOR_SEARCH = 0.6  # the rest is for the review
-_CPU_SECONDS = 25.0  # unless more time than the default is given
+_CPU_SECONDS = 40.0  # unless more time than the default is given
 
 
 class RepairEngine:
@@ -66,11 +66,13 @@ class RepairEngine:
         reproduction = context.runner.reproduce(context.issue)
         if self._offered:
             self._discard(self._offered, is_wrong=_fails_tests(context))
-        while (groups := weighing.answers(self._left)) and weighing.share(groups) >= weighing.NEEDED_SHARE:
+        unseen = self._findings.unseen
+        while (groups := weighing.answers(self._left)) and weighing.is_decided(groups, unseen):
             best = groups[0][0]
             tree = best.candidate.applied_to(context.base)
             if Change.between(context.base, tree).fingerprint in context.memory.refused:
-                # Another way to write what a person turned down is no new answer.
+                # Another way to write what a person turned down is no new answer, nor is a far weaker one.
+                unseen = max(unseen, best.candidate.prior)
                 self._left = [each for each in self._left if each not in groups[0]]
             elif not _passes_afresh(tree, context):
                 self._discard(best, is_wrong=True)

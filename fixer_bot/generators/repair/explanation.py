@@ -67,7 +67,7 @@ def no_choice(
     )
     leaders = [group[0] for group in groups[:_SHOWN]]
     wish = _LARGER_FIX if findings.is_complete else f"a higher --time-limit; or {_LARGER_FIX}"
-    if leaders[1:] and leaders[0].weight > NONE_OF_THEM / 2:
+    if leaders[1:] and leaders[0].weight > NONE_OF_THEM:
         what = f"{len(groups)} edits pass the example but disagree elsewhere, and nothing decides which"
         wish = _question(leaders, findings) or "a second example, on which they differ"
     elif leaders:

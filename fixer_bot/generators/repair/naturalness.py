@@ -1,5 +1,6 @@
 """What an edit's text alone says of it: a true fix reads like its file and speaks the issue's words."""
 
+import ast
 import builtins
 import keyword
 import re
@@ -8,7 +9,7 @@ from functools import lru_cache
 
 from fixer_bot.generators.repair.observed import words
 from fixer_bot.generators.repair.site import Edit
-from fixer_bot.generators.repair.source import Source, spliced
+from fixer_bot.generators.repair.source import Source, assigned, spliced
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _SAYS_NOTHING = re.compile(r"(?<![\w.])([A-Za-z_][\w.]*) (=|==|!=|[<>]=?|-|is|in|and|or) \1(:|\)|,|$)")
@@ -34,6 +35,8 @@ def naturalness(edit: Edit) -> float:
     reads = site.reads
     if any(name in site.variables and 0 < reads[name] <= count for name, count in (removed - added).items()):
         factor *= 0.15  # somebody computed that value, or asked for it, for a reason
+    elif isinstance(site.statement, ast.Assign) and _forgets_itself(site.statement, edit, removed - added):
+        factor *= 0.3  # `x = f(x)` that no longer reads `x` throws it away
     if len(edit.splices) == 1 and "\n" not in edit.splices[0].text:
         start, end, _ = edit.splices[0]
         first, last = source.text.rfind("\n", 0, start) + 1, source.text.find("\n", end)
@@ -45,3 +48,10 @@ def naturalness(edit: Edit) -> float:
         if len(row.strip()) > 24 and row.strip() in _rows(source):
             factor *= 1.3
     return factor
+
+
+def _forgets_itself(statement: ast.Assign, edit: Edit, lost: Counter[str]) -> bool:
+    source = edit.site.source
+    in_value = all(splice.start >= source.start(statement.value) for splice in edit.splices)
+    read = Counter(_NAME.findall(source.code(statement.value)))
+    return in_value and any(0 < read[name] <= lost[name] for name in assigned(statement))

@@ -13,7 +13,7 @@ from fixer_bot import paths
 from fixer_bot.context import Context
 from fixer_bot.events import Progress
 from fixer_bot.generators.repair import weighing
-from fixer_bot.generators.repair.bench import Bench, Outcome, Result
+from fixer_bot.generators.repair.bench import Bench, Outcome, Result, WorkerLost
 from fixer_bot.generators.repair.candidate import Candidate
 from fixer_bot.generators.repair.commands import CommandBench
 from fixer_bot.generators.repair.observed import Knowledge, Symptom, Trace, is_broken
@@ -24,13 +24,14 @@ from fixer_bot.generators.repair.suite import Suite
 from fixer_bot.generators.repair.suspects import Relevance, suspects
 from fixer_bot.generators.repair.twins import twins_of
 from fixer_bot.generators.repair.variations import Variation, variations
-from fixer_bot.generators.repair.weighing import Baseline, Survivor, behaviour_of
+from fixer_bot.generators.repair.vetting import Vetter
+from fixer_bot.generators.repair.weighing import Survivor
 from fixer_bot.text import plural
 
 _LEADS = 3
 _CROWDED = 0.003
 _MOST_FILES = 60
-_SECONDS_OF_VARIATIONS = 0.15
+_SECONDS_OF_VARIATIONS = 0.3
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,11 @@ class Findings:
     variations: list[Variation]
     tried: int
     broke_tests: int
-    is_complete: bool
+    unseen: float  # the prior of the likeliest candidate that there was no time for
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.unseen
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,14 @@ class Repair:
         self._context, self._problem, self.bench, self._suite = context, problem, bench, suite
         self._survivors: list[Survivor] = []
         self._broke_tests = 0
+        self._unvetted = 0.0
         self._vetted: Counter[Site] = Counter()
         self._started = time.process_time()
 
         wrong = [result.shown for result in bench.base if not result.holds]
         warm, fresh = bench.trace(Candidate(), wrong)
+        if not any(map(is_broken, warm["results"])):
+            raise WorkerLost("the example fails on its own, but not in the process where edits are tried")
         assert context.issue
         symptom = Symptom.of(context.issue.text, problem.code, warm["results"])
         suite.begin_profile(symptom.words)
@@ -83,32 +91,20 @@ class Repair:
             [result["check"]["firm"] for result in warm["results"]],
         )
         self._variations = self._varied()
-        self._baseline = self._observe_base()
+        self._vetter = Vetter(bench, suite, self._known, self._variations)
         suite.finish_profile()
         self.sites = suspects(self._known, suite, problem.relevance)
         self._search = Search(bench, self._goal, context.memory.edit_kinds)
-        self._is_reproduced = any(map(is_broken, warm["results"]))
 
     def _varied(self) -> list[Variation]:
         scripts = self._problem.scripts
         tests = sources_in(self._context, self._problem.test_files[:4]) if scripts else []
-        most = max(40, min(150, int(_SECONDS_OF_VARIATIONS / self.bench.seconds)))
-        return [each for steps in scripts for each in variations(steps, tests, most // len(scripts))]
-
-    def _observe(self, candidates: Sequence[Candidate]) -> list[weighing.Behaviour]:
-        scripts = [variation.steps for variation in self._variations]
-        return list(
-            map(
-                behaviour_of,
-                self.bench.observe(candidates, scripts) if scripts else [None] * len(candidates),
-            )
-        )
-
-    def _observe_base(self) -> Baseline:
-        once, again = self._observe([Candidate(), Candidate()])
-        return Baseline(
-            {key: shown for key, shown in once.items() if again.get(key) == shown}, self._known.symptom
-        )
+        most = max(70, min(160, int(_SECONDS_OF_VARIATIONS / self.bench.seconds)))
+        return [
+            each
+            for steps in scripts
+            for each in variations(steps, tests, self._known.functions, most // len(scripts))
+        ]
 
     @property
     def cpu_seconds(self) -> float:
@@ -124,18 +120,18 @@ class Repair:
             return may_go_on(self.cpu_seconds)
 
         self._context.emit(Progress(f"Searching {plural(len(self.sites), 'suspect statement')}"))
-        search.add_sites(self.sites if self._is_reproduced else ())
+        search.add_sites(self.sites)
         search.run(partial(self._vet, goes_on), goes_on)
         if not self._survivors and goes_on():
             for lead in search.leads(_LEADS):
                 if not self._suite.broken_by(lead):
                     search.add_sites(self._sites_after(lead), lead)
             search.run(partial(self._vet, goes_on), goes_on)
+        self._survivors = weighing.with_red_tests_counted(self._survivors)
         self._settle()
         answers = weighing.answers(self._survivors)
-        return Findings(
-            answers, self.sites, self._variations, search.tried, self._broke_tests, search.is_done
-        )
+        unseen = max(search.best_left, self._unvetted)
+        return Findings(answers, self.sites, self._variations, search.tried, self._broke_tests, unseen)
 
     def _sites_after(self, lead: Candidate) -> list[Site]:
         """The suspects of the failure that is left once a first edit is made."""
@@ -155,15 +151,15 @@ class Repair:
             if is_crowded_out or not self._search.could_matter(candidate.prior):
                 continue
             self._vetted[site] += 1
-            if goes_on() and (survivor := self._survivor(candidate, outcome)):
+            if not goes_on():
+                self._unvetted = max(self._unvetted, candidate.prior)
+            elif survivor := self._survivor(candidate, outcome):
                 self._survivors.append(survivor)
                 self._search.raise_bar(weighing.worth_trying(self._survivors))
 
     def _survivor(self, candidate: Candidate, outcome: Outcome) -> Survivor | None:
         if not self._suite.broken_by(candidate, known_only=True):
-            kept, tests = self._goal.kept(outcome, firm=False), len(self._suite.reach(candidate.lines))
-            is_checked = bool(self._suite.reach(self._known.trace.raised[:1]))
-            survivor = self._baseline.judge(candidate, self._observe([candidate])[0], kept, tests, is_checked)
+            survivor = self._vetter.survivor(candidate, self._goal.kept(outcome, firm=False))
             # One that only repeats a better one's answer is tested if it ever comes to lead.
             leaders = [group[0] for group in weighing.answers([*self._survivors, survivor])]
             if survivor not in leaders or not self._suite.broken_by(candidate):
@@ -193,10 +189,10 @@ class Repair:
         self.bench.begin([wider])
         (outcome,) = self.bench.outcomes()
         survivor = self._survivor(wider, outcome) if self._goal.is_met(outcome) else None
-        if survivor and survivor.weight >= 0.8 * leader.weight:
+        if survivor and survivor.weight >= 0.8 * leader.weight and survivor.mended >= leader.mended:
             # It is the leader's answer carried further, so it takes the leader's place, just ahead of it.
             factors = leader.factors | {"twin sites": 1.01}
-            self._survivors.append(Survivor(wider, leader.behaviour, factors))
+            self._survivors.append(replace(leader, candidate=wider, factors=factors))
 
 
 def _renumbered(trace: dict[str, Any], lead: Candidate) -> dict[str, Any]:

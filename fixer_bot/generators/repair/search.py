@@ -83,8 +83,10 @@ class Search:
         self._bar = max(self._bar, prior)
 
     @property
-    def is_done(self) -> bool:
-        return not self._queue or not self.could_matter(-self._queue[0][0])
+    def best_left(self) -> float:
+        """The prior of the likeliest untried candidate that could matter; 0 once the search is done."""
+        prior = -self._queue[0][0] if self._queue else 0
+        return prior if self.could_matter(prior) else 0
 
     def run(
         self, on_pass: Callable[[list[tuple[Candidate, Outcome]]], None], may_go_on: Callable[[], bool]
@@ -123,7 +125,7 @@ class Search:
     def _next_round(self) -> list[Trial]:
         trials: list[Trial] = []
         room = self._bench.round_size
-        while room > 0 and not self.is_done:
+        while room > 0 and self.best_left:
             item = heapq.heappop(self._queue)[2]
             if isinstance(item, Trial):
                 if self.could_matter(item.candidate.prior):

@@ -135,7 +135,7 @@ class Site:
         if self.function is None:
             return []
         if self.values:
-            return [name for name in self.values if name.isidentifier()]
+            return [name for name in self.values if name.isidentifier() and name != "__class__"]
         earlier = (n for n in self.scope if isinstance(n, ast.stmt) and n.lineno < self.statement.lineno)
         return list(dict.fromkeys([*parameters(self.function), *(v for n in earlier for v in assigned(n))]))
 

@@ -5,18 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from fixer_bot.generators.repair.bench import Worker, WorkerLost
+from fixer_bot.generators.repair.bench import Place, Worker, WorkerLost
 from fixer_bot.generators.repair.candidate import Candidate
 from fixer_bot.generators.repair.observed import Line
 
 _PROFILE_SECONDS = 2.5
 _QUICK_SECONDS = 0.4
 _THOROUGH_SECONDS = 3.0
+_WATCH_SECONDS = 0.15
+_SAMPLE = 30
 
 
 class Suite:
     def __init__(self, worker: Worker | None) -> None:
         self.reaching: dict[Line, list[str]] = defaultdict(list)
+        self._red_reaching: dict[Line, list[str]] = defaultdict(list)
         self._worker = worker
         self._unprofiled: list[str] = []
         self._killers: list[str] = []
@@ -42,22 +45,50 @@ class Suite:
             self._worker = None
 
     def finish_profile(self) -> None:
-        profile: dict[str, dict[str, list[int]] | None] = {}
+        profile: dict[str, tuple[bool, dict[str, list[int]]]] = {}
         with self._doing_without():
             profile = (self._worker and self._worker.answer()) or {}
         if not profile:
             self._worker = None  # they end or stall their process on the base too
-        for name, lines in profile.items():
-            if lines is None:
+        for name, (passes, lines) in profile.items():
+            if not passes:
                 self._red.add(name)
-            for path, numbers in (lines or {}).items():
+            for path, numbers in lines.items():
                 for number in numbers:
-                    self.reaching[path, number].append(name)
+                    (self.reaching if passes else self._red_reaching)[path, number].append(name)
         self._unprofiled = [name for name in self._unprofiled if name not in profile]
 
     def reach(self, lines: Sequence[Line]) -> list[str]:
         """The passing tests that are known to run any of the lines."""
         return list(dict.fromkeys(name for line in lines for name in self.reaching.get(line, ())))
+
+    def footprints(
+        self, candidate: Candidate, place: Place | None, lines: Sequence[Line]
+    ) -> dict[str, list[int]]:
+        """The lines run at `place` by a sample of the passing tests that reach `lines`."""
+        return self._passing(candidate, place, self.reach(lines), _WATCH_SECONDS)
+
+    def mended_by(self, candidate: Candidate) -> frozenset[str]:
+        """Of the tests that reach the edit and fail on the base, those that the candidate turns green."""
+        paths = candidate.splices if candidate.needs_import else ()
+        lines = [*candidate.lines, *(line for line in self._red_reaching if line[0] in paths)]
+        names = list(dict.fromkeys(name for line in lines for name in self._red_reaching.get(line, ())))
+        green = list(self._passing(candidate, None, names, _QUICK_SECONDS))
+        # A test that was red only for what ran before it is no evidence.
+        return frozenset(green) - self._passing(Candidate(), None, green, _THOROUGH_SECONDS).keys()
+
+    def _passing(
+        self, candidate: Candidate, place: Place | None, names: list[str], seconds: float
+    ) -> dict[str, list[int]]:
+        if not (self._worker and names):
+            return {}
+        sample = names[:: 1 + len(names) // _SAMPLE]
+        return (
+            self._worker.ask(
+                "footprints", candidate=candidate.wire, function=place, names=sample, seconds=seconds
+            )
+            or {}
+        )
 
     def broken_by(self, candidate: Candidate, *, thorough: bool = False, known_only: bool = False) -> str:
         """A test that passes on the base and fails with the candidate; empty if none turns up in the time."""

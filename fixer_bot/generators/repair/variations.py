@@ -4,13 +4,15 @@ import ast
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from fixer_bot.generators.repair.source import Placed, Source, Splice, last_name, spliced
+from fixer_bot.syntax import Function, parse
 
 Slot = tuple[str, object]  # the name of what is called, and an argument's position or keyword
+Functions = Mapping[str, Sequence[Function]]
 _FROM_TESTS = 14
 T = TypeVar("T")
 
@@ -18,12 +20,20 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Variation:
     steps: list[str]
-    changed: int | None = None  # None for the example itself
+    changed: int | None = None  # the step; None where no value is changed
+    repeats: tuple[tuple[int, int], ...] = ()  # pairs of steps that ask the same
 
 
-def variations(steps: Sequence[str], others: Iterable[Source], most: int) -> list[Variation]:
+def variations(
+    steps: Sequence[str], others: Iterable[Source], functions: Functions, most: int
+) -> list[Variation]:
     """The example, then copies with one value changed: by rule, or to one that the project's tests use."""
     borrowed, steps = _arguments_in(others), [_as_question(step) for step in steps]
+
+    def varied(index: int, edits: Iterable[Splice]) -> list[Variation]:
+        changed = (new for edit in edits if (new := spliced(steps[index], [edit])) != steps[index])
+        return [Variation([*steps[:index], new, *steps[index + 1 :]], index) for new in changed]
+
     per_value: list[list[Variation]] = []
     for index, step in enumerate(steps):
         source = Source.of("", step)
@@ -31,13 +41,25 @@ def variations(steps: Sequence[str], others: Iterable[Source], most: int) -> lis
             assert source
             options = _interleaved([list(_near(node)), borrowed.get(_slot(node, source), [])])
             edits = (Splice(source.start(node), source.end(node), f"{new}") for new in dict.fromkeys(options))
-            changed = (new for edit in edits if (new := spliced(step, [edit])) != step)
-            per_value.append(
-                [Variation([*steps[:index], new, *steps[index + 1 :]], index) for new in changed]
-            )
-        shorter = (spliced(step, [edit]) for edit in _without_an_argument(source)) if source else ()
-        per_value.append([Variation([*steps[:index], new, *steps[index + 1 :]], index) for new in shorter])
-    return [Variation(list(steps)), *itertools.islice(_interleaved(per_value[::-1]), most)]
+            per_value.append(varied(index, edits))
+        if source:
+            per_value.append(varied(index, _with_an_option(source, borrowed, functions)))
+            per_value.append(varied(index, _without_an_argument(source)))
+    return [
+        Variation(list(steps)),
+        _asked_again(steps),
+        *itertools.islice(_interleaved(per_value[::-1]), most),
+    ]
+
+
+def _asked_again(steps: Sequence[str]) -> Variation:
+    """The example with its questions put once more: an object with state may answer rightly only once."""
+    trees = (parse(step) for step in steps)
+    bare = [at for at, tree in enumerate(trees) if tree and [type(each) for each in tree.body] == [ast.Expr]]
+    # A step that the example itself repeats is one whose answer is meant to change.
+    asked = [at for at in bare if steps.count(steps[at]) == 1]
+    repeats = tuple((at, len(steps) + number) for number, at in enumerate(asked))
+    return Variation([*steps, *(steps[at] for at in asked)], None, repeats)
 
 
 def _as_question(step: str) -> str:
@@ -61,6 +83,33 @@ def _without_an_argument(source: Source) -> Iterator[Splice]:
         for at in range(max(0, len(call.args) - 1), len(given)):
             kept = ", ".join(source.code(each) for each in given if each is not given[at])
             yield Splice(source.end(call.func), source.end(call), f"({kept})")
+
+
+def _with_an_option(
+    source: Source, borrowed: dict[Slot, list[str]], functions: Functions
+) -> Iterator[Splice]:
+    """A keyword that a call leaves out: as the project's tests give it, or near its default."""
+    for name, calls in source.calls.items():
+        options = {
+            key: codes[:2]
+            for (called, key), codes in borrowed.items()
+            if called == name and isinstance(key, str)
+        }
+        for function in functions.get(name, ())[:2]:
+            given = function.args
+            defaults = [
+                *zip(given.args[::-1], given.defaults[::-1], strict=False),
+                *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+            ]
+            for parameter, default in defaults:
+                if isinstance(default, ast.Constant):
+                    options.setdefault(parameter.arg, list(_near(default))[:1])
+        for call in calls:
+            arguments: list[Placed] = [*call.args, *call.keywords]
+            for key in sorted(options.keys() - {each.arg for each in call.keywords}):
+                for code in options[key]:
+                    written = ", ".join([*map(source.code, arguments), f"{key}={code}"])
+                    yield Splice(source.end(call.func), source.end(call), f"({written})")
 
 
 def _inputs(source: Source) -> Iterator[ast.expr]:

@@ -10,14 +10,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from fixer_bot.generators.repair.candidate import Candidate
 from fixer_bot.generators.repair.observed import Symptom
 
-NONE_OF_THEM = 0.01
+NONE_OF_THEM = 0.005
 NEEDED_SHARE = 0.6
+_RED_TESTS = 4.0
 # Where the issue gives no value, these make any exception go away without putting anything right.
 _SILENCERS = ("drop-statement", "drop-operand", "drop-clause", "unwrap", "skip-statement", "loop-exit")
 
@@ -34,8 +35,8 @@ Key = tuple[int, int]  # a variation, and one of its statements
 Behaviour = dict[Key, Shown]
 
 
-def behaviour_of(observed: list[list[Any]] | None) -> Behaviour:
-    rows = enumerate(observed or ())
+def behaviour_of(observed: list[list[Any]]) -> Behaviour:
+    rows = enumerate(observed)
     return {(number, at): Shown(*step) for number, steps in rows for at, step in enumerate(steps)}
 
 
@@ -46,10 +47,11 @@ class Survivor:
     candidate: Candidate
     behaviour: Behaviour
     factors: dict[str, float] = field(default_factory=dict)
+    mended: frozenset[str] = frozenset()  # the project's red tests that it turns green
 
     @property
     def weight(self) -> float:
-        return self.candidate.prior * math.prod(self.factors.values())
+        return self.candidate.prior * math.prod(self.factors.values()) * (_RED_TESTS if self.mended else 1)
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Baseline:
 
     behaviour: Behaviour
     symptom: Symptom
+    repeats: Sequence[tuple[Key, Key]]  # a statement, and the same one run again later
 
     def judge(
         self, candidate: Candidate, behaviour: Behaviour, kept: float, tests: int, is_checked: bool
@@ -75,6 +78,7 @@ class Baseline:
             "crashes left": self._crashes_left(after),
             "other changes": self._other_changes(after),
             "variety": self._variety(after),
+            "side effects": self._side_effects(after),
             "refusal kept": 1.0 if is_checked else self._refusal_kept(candidate, after),
         }
         if self._is_yes_or_no(after):
@@ -121,6 +125,16 @@ class Baseline:
         elsewhere = [key for key in changed if key[1] not in {at for at, _ in own}]
         return math.exp(-self._share(changed, settled) - 2 * self._share(elsewhere, settled))
 
+    def _side_effects(self, after: Behaviour) -> float:
+        """A question that got the same answer twice should still do so."""
+        for pair in (pair for pair in self.repeats if set(pair) <= self.behaviour.keys()):
+            (was, was_again), (now, now_again) = (
+                [side[key] for key in pair] for side in (self.behaviour, after)
+            )
+            if was == was_again and not was.error and _differ(now, now_again):
+                return 0.05
+        return 1.0
+
     def _refusal_kept(self, candidate: Candidate, after: Behaviour) -> float:
         """Where the code raises on purpose, to switch the check off is not to fix what it caught."""
         refusals = {was.error for (number, _), was in self.behaviour.items() if not number and was.deliberate}
@@ -154,12 +168,25 @@ def disagreements(one: Survivor, other: Survivor) -> list[Key]:
     return [key for key, ours, theirs in pairs if _differ(ours, theirs) and not (ours.error and theirs.error)]
 
 
+def _is_alike(one: Survivor, other: Survivor) -> bool:
+    # With no variation to compare them on, no two candidates are known to be alike.
+    return bool(one.behaviour) and one.mended == other.mended and not disagreements(one, other)
+
+
+def with_red_tests_counted(survivors: Sequence[Survivor]) -> list[Survivor]:
+    """A red test that one candidate mends belongs to the bug, and counts against those that leave it red."""
+    mendable = frozenset[str]().union(*(each.mended for each in survivors))
+    return [
+        replace(each, factors=each.factors | {"red tests left": 0.1}) if each.mended != mendable else each
+        for each in survivors
+    ]
+
+
 def answers(survivors: Sequence[Survivor]) -> list[list[Survivor]]:
     """The survivors grouped by behaviour; the weightiest group, and in each the weightiest, first."""
     groups: list[list[Survivor]] = []
     for survivor in sorted(survivors, key=lambda each: -each.weight):
-        # With no variation to compare them on, no two candidates are known to be alike.
-        group = next((g for g in groups if survivor.behaviour and not disagreements(g[0], survivor)), None)
+        group = next((each for each in groups if _is_alike(each[0], survivor)), None)
         if group is None:
             groups.append([survivor])
         else:
@@ -168,16 +195,26 @@ def answers(survivors: Sequence[Survivor]) -> list[list[Survivor]]:
 
 
 def worth_trying(survivors: Sequence[Survivor]) -> float:
-    """Evidence only lowers a weight, so a candidate with a prior below this can't change the decision."""
+    """Evidence seldom raises a weight, so a candidate with a prior below this won't change the decision."""
     groups = answers(survivors)
-    return max(0.15 * groups[0][0].weight, sum(group[0].weight for group in groups[1:4]))
+    boost = _RED_TESTS if groups[0][0].mended else 1  # which its rivals may get as well
+    return max(0.15 * groups[0][0].weight, sum(group[0].weight for group in groups[1:4])) / boost
 
 
-def share(groups: list[list[Survivor]]) -> float:
-    """How much of the weight the first answer holds. Many poor ways to say a thing don't make it likely."""
+def share(groups: list[list[Survivor]], unseen: float) -> float:
+    """How much of the weight the first answer holds. Many poor ways to say a thing don't make it likely.
+
+    `unseen` is the prior of the likeliest candidate that is out of the running without having lost.
+    """
     first, *rivals = (group[0].weight for group in groups)
-    # The same answer from many functions means that the variations can't see what those edits do.
-    by_function = {each.candidate.edits[0].site.function: each.weight for each in reversed(groups[0])}
-    elsewhere = sorted(by_function.values())[:-1] if len(by_function) > 2 else []
-    rivals = sorted([*rivals, *(weight / 2 for weight in elsewhere)], reverse=True)
-    return first / (first + sum(weight * 0.8**rank for rank, weight in enumerate(rivals)) + NONE_OF_THEM)
+    # Edits of another sort or place that seem to give the same answer may differ where no variation looks.
+    edits = ((each.candidate.edits[0], each.weight) for each in reversed(groups[0]))
+    doubles = sorted({(edit.site.statement, edit.kind): weight for edit, weight in edits}.values())[:-1]
+    rivals = sorted([*rivals, *(weight / 4 for weight in doubles)], reverse=True)
+    # The more edits pass, the less a pass means.
+    none = NONE_OF_THEM * math.pow(sum(map(len, groups)), 0.6) + unseen / 5
+    return first / (first + sum(weight * 0.8**rank for rank, weight in enumerate(rivals)) + none)
+
+
+def is_decided(groups: list[list[Survivor]], unseen: float) -> bool:
+    return share(groups, unseen) >= NEEDED_SHARE

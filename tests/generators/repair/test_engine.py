@@ -225,3 +225,38 @@ def test_with_no_sandbox_a_candidate_cannot_delete_what_the_example_only_names(p
 def test_tests_that_cannot_be_loaded_do_not_stop_the_search(project):
     files = {"conftest.py": "import os\nos._exit(1)\n", "test_shop.py": "import shop\n"}
     assert "total >= 50" in repaired(project, SHIPPING, AT_FIFTY, files)
+
+
+def test_a_red_test_that_only_one_candidate_mends_decides(project):
+    tests = {"test_shop.py": "from shop import pick\n\ndef test_it():\n    assert pick(1, 2, 9) == 9\n"}
+    assert "return other" in repaired(project, TIE, issue("assert pick(1, 7, 7) == 7"), tests)
+
+
+def test_a_failure_inside_a_subtest_rules_a_candidate_out(project):
+    tests = """
+    import unittest
+    from shop import pick
+
+    class Picking(unittest.TestCase):
+        def test_it(self):
+            with self.subTest():
+                self.assertEqual(pick(2, 2, 9), 2)
+    """
+    files = {"test_shop.py": textwrap.dedent(tests)}
+    assert "return high" in repaired(project, TIE, issue("assert pick(1, 7, 7) == 7"), files)
+
+
+def test_an_edit_is_refused_that_gives_the_right_answer_once_by_changing_its_input(project):
+    code = """
+    def ranked(prices):
+        prices.copy()
+        return prices[0]
+
+    def ranked_twice(prices):
+        prices.reverse()
+        return prices[0]
+    """
+    text = issue("prices = [4, 9, 2, 61]", "assert ranked(prices) == 61")
+    context = context_for(project, code, text)
+    RepairEngine().generate(context)
+    assert context.draft().text("shop.py").count("reverse()") == 1

@@ -2,8 +2,8 @@ from fixer_bot.generators.repair.source import Source
 from fixer_bot.generators.repair.variations import variations
 
 
-def last_steps(steps, others=(), most=200):
-    return [each.steps[-1] for each in variations(steps, others, most)]
+def last_steps(steps, others=(), functions=None, most=200):
+    return [each.steps[-1] for each in variations(steps, others, functions or {}, most)]
 
 
 def test_the_example_comes_first_and_an_assert_becomes_the_value_that_it_asks_about():
@@ -30,4 +30,16 @@ def test_inputs_are_borrowed_from_the_projects_tests():
 
 
 def test_a_limit_is_shared_between_the_values():
-    assert last_steps(["f(5, 9)"], most=3)[1:] == ["f(5)", "f(5, 10)", "f(6, 9)"]
+    assert last_steps(["f(5, 9)"], most=3)[2:] == ["f(5)", "f(5, 10)", "f(6, 9)"]
+
+
+def test_an_option_that_the_example_leaves_out_is_added():
+    tests = Source.of("test_it.py", "price('ink', currency='EUR')")
+    defined = Source.of("shop.py", "def price(item, *, taxed=True, currency=None): pass").functions
+    found = last_steps(["price('pen')"], [tests], {"price": defined})
+    assert {"price('pen', currency='EUR')", "price('pen', taxed=False)"} <= set(found)
+
+
+def test_the_examples_questions_are_put_a_second_time():
+    again = variations(["it = count()", "next(it)"], (), {}, 10)[1]
+    assert (again.steps[1:], again.repeats) == (["next(it)", "next(it)"], ((1, 2),))

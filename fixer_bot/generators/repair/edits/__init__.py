@@ -11,6 +11,7 @@ from fixer_bot.generators.repair.edits import (
     exceptions,
     guards,
     names,
+    objects,
     operators,
     regexes,
     siblings,
@@ -22,7 +23,19 @@ from fixer_bot.generators.repair.source import own_nodes
 from fixer_bot.syntax import parse
 
 # Importing a module registers its kinds.
-MODULES = (calls, conditions, constants, exceptions, guards, names, operators, regexes, siblings, statements)
+MODULES = (
+    calls,
+    conditions,
+    constants,
+    exceptions,
+    guards,
+    names,
+    objects,
+    operators,
+    regexes,
+    siblings,
+    statements,
+)
 _ORDINARY_SIZE = 25  # nodes in a statement
 
 

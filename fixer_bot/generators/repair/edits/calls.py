@@ -23,6 +23,10 @@ _OPTIONAL_ARGUMENTS = {
     "popitem move_to_end": ("last=False",),
     "get": ("0", '""', "[]", "{}", "True"),
     "round": ("1", "2"),
+    "quantize to_integral to_integral_value": (
+        "rounding=decimal.ROUND_DOWN",
+        "rounding=decimal.ROUND_HALF_UP",
+    ),
     "int": ("16", "0"),
     "open": ('encoding="utf-8"', 'newline=""'),
     "encode decode": ('"utf-8"',),
@@ -83,7 +87,15 @@ _CONVERSIONS: dict[str, dict[str, float]] = {
     "object": {"str({})": 0.15, "copy.copy({})": 0.1, "list({})": 0.06, "bool({})": 0.03, "type({})": 0.03},
     "bool": {"int({})": 0.05, "str({})": 0.05},
 }
-_WITH_MODULE = re.compile(r"(math|re|copy)\.")
+_BY_NAME = ("get", "pop", "setdefault", "getattr", "hasattr", "setattr")
+# What an exception says, and the call that would have spared it.
+_REMEDIES = {
+    "'int' object is not iterable": "range({})",
+    "not an iterator": "iter({})",
+    "__next__": "iter({})",
+    "unpack": "enumerate({})",
+}
+_WITH_MODULE = re.compile(r"\b(math|re|copy|decimal)\.")
 
 
 def _definitions(node: ast.Call, site: Site) -> list[Function]:
@@ -106,8 +118,10 @@ def _open_parameters(node: ast.Call, site: Site) -> list[str]:
 def swap_arguments(node: ast.Call, site: Site) -> Iterator[Edit]:
     """Swap two arguments."""
     arguments = [*node.args, *(each.value for each in node.keywords)][:6]
+    # The order of `get("name", default)` and its like is second nature.
+    is_by_name = last_name(node) in _BY_NAME and any(site.families(each) == {"text"} for each in node.args)
     for (at, one), (to, other) in itertools.combinations(enumerate(arguments), 2):
-        yield site.swap(one, other, 0.4 if to == at + 1 else 0.15)
+        yield site.swap(one, other, (0.4 if to == at + 1 else 0.15) / (1 + 9 * is_by_name))
     if isinstance(node.func, ast.Attribute) and len(node.args) == 1:
         yield site.swap(node.func.value, node.args[0], 0.1)
 
@@ -164,7 +178,7 @@ def add_argument(node: ast.Call, site: Site) -> Iterator[Edit]:
     name = last_name(node)
     for functions, arguments in _OPTIONAL_ARGUMENTS.items():
         if name in functions.split():
-            yield from (site.add_argument(node, argument, 0.3) for argument in arguments)
+            yield from (with_import(site.add_argument(node, each, 0.3), each) for each in arguments)
     left_out = _open_parameters(node, site)
     for definition in _definitions(node, site):
         given = definition.args
@@ -225,13 +239,14 @@ def conversions(site: Site, value: ast.expr | str) -> dict[str, float]:
             r"\b(str|int|float|list|tuple|dict|set)(?:ing|eger)?s?\b", site.known.symptom.message
         )
         found |= {f"{name}({{}})": 0.4 for name in named}
+        found |= {template: 0.4 for said, template in _REMEDIES.items() if said in site.known.symptom.message}
     if "re" not in site.source.globals:
         found.pop("re.escape({})", None)
     return found
 
 
 def with_import(edit: Edit, template: str) -> Edit:
-    module = _WITH_MODULE.match(template)
+    module = _WITH_MODULE.search(template)
     return edit.needing(module[1]) if module else edit
 
 

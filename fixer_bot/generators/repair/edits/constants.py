@@ -200,6 +200,9 @@ def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, floa
         if site.types(items[-1]) == {"str"}:
             texts = {text: 0.3 for text, near in constants_near(site, str).items() if near == 1}
             texts |= dict.fromkeys(site.known.symptom.quoted, 1)
+            if all(len(str(getattr(item, "value", ""))) == 1 for item in items):
+                texts = {text: odds for text, odds in texts.items() if len(str(text)) == 1}
+                texts.update(site.known.symptom.characters.items())
             options |= {site.source.literal(text): odds for text, odds in texts.items()}
     elif all(isinstance(item, ast.Name | ast.Attribute) for item in items):
         options |= {name: 1 if name in site.unused else 0.1 for name in site.variables}

@@ -1,6 +1,7 @@
 """A case that the code forgot: leave early, skip a statement, or put a value right first."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from fixer_bot.generators.repair import precedence
@@ -19,7 +20,11 @@ def _results(site: Site, function: Function) -> dict[str, float]:
     if not returned or any(isinstance(node, ast.Yield | ast.YieldFrom) for node in site.scope):
         return {"": 1}
     options = {"None": 0.4, "False": 0.05, "0": 0.05, "[]": 0.05, site.source.literal(""): 0.05}
-    options |= {name: 0.15 for name in parameters(function)[:3] if name != "cls"}
+    if function.returns and not re.search(r"None|Optional|Any", ast.unparse(function.returns)):
+        options["None"] = 0.05
+    given = set(site.known.trace.returns.get(function.name, ())) - {"NoneType"}
+    for name in (name for name in parameters(function)[:3] if name != "cls"):
+        options[name] = 0.02 if given and given.isdisjoint(site.values.get(name, given)) else 0.15
     for value in returned:
         if isinstance(value, ast.Constant | ast.Name) or ast.unparse(value) in _PLAIN_RESULTS:
             options[site.code(value)] = 0.5

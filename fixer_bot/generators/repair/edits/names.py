@@ -98,8 +98,10 @@ def variable(node: ast.Name, site: Site) -> Iterator[Edit]:
     name, options = node.id, {}
     if name in site.variables or isinstance(node.ctx, ast.Store):
         for other in (*site.variables, *site.loop_variables):
-            options[other] = (0.25 + likeness(name, other)) * _compatible(site, node, other)
-            options[other] *= 6 if other in site.unused else 1
+            fit = _compatible(site, node, other)
+            options[other] = (0.25 + likeness(name, other)) * (
+                6 * max(fit, 0.4) if other in site.unused else fit
+            )
         if f"self.{name}" in site.values or f"self._{name}" in site.values:
             options[f"self.{name}" if f"self.{name}" in site.values else f"self._{name}"] = 1
     elif f"'{name}'" in site.known.symptom.message:  # the name isn't defined

@@ -23,7 +23,7 @@ _COMPARISONS: dict[type[ast.cmpop], dict[str, float]] = {
 }
 _ARITHMETIC: dict[type[ast.operator], dict[str, float]] = {
     ast.Add: {"-": 0.5, "*": 0.08},
-    ast.Sub: {"+": 0.5},
+    ast.Sub: {"+": 0.5, "*": 0.05},
     ast.Mult: {"/": 0.2, "//": 0.1, "**": 0.1, "+": 0.1},
     ast.Div: {"//": 0.8, "*": 0.2, "%": 0.05},
     ast.FloorDiv: {"/": 0.6, "%": 0.15, "*": 0.1},
@@ -54,7 +54,7 @@ def comparison(node: ast.Compare, site: Site) -> Iterator[Edit]:
 def arithmetic(node: ast.BinOp | ast.AugAssign, site: Site) -> Iterator[Edit]:
     """Change an arithmetic operator."""
     left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
-    if site.families(left) != {"text"}:
+    if site.families(left) != {"text"} or site.raises:
         for new, odds in _ARITHMETIC.get(type(node.op), {}).items():
             yield site.operator(left, right, new + "=" * isinstance(node, ast.AugAssign), odds)
     if isinstance(node, ast.AugAssign):
@@ -158,7 +158,7 @@ def off_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:
         case ast.Attribute() | ast.BinOp(op=ast.Add() | ast.Sub()):
             odds = 0
         case _:
-            odds = 0.12 * site.fits(node, "number")
+            odds = 0.08 * site.fits(node, "number")
     if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant):
         odds *= not isinstance(node.op, ast.Add | ast.Sub)  # changing that constant says the same
     for step in ("+ 1", "- 1"):
@@ -200,6 +200,7 @@ def missing_operand(node: ast.expr, site: Site) -> Iterator[Edit]:
                     yield site.replace(node, text[:start] + site.source.code(node) + rest, 0.3)
     names = [name for name in site.variables if site.fits(name, "number")][:8]
     for name in names:
-        odds = (0.4 if name in site.unused else 0.08) * site.fits(node, "number") / len(names)
-        for operator, needed in (("+", precedence.SUM), ("-", precedence.SUM), ("*", precedence.PRODUCT)):
+        odds = (0.4 if name in site.unused else 0.06) * site.fits(node, "number") / len(names)
+        for operator in "+-*/":
+            needed = precedence.SUM if operator in "+-" else precedence.PRODUCT
             yield site.replace(node, f"{site.code(node, needed)} {operator} {name}", odds)

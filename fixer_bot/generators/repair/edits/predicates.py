@@ -18,6 +18,7 @@ from fixer_bot.generators.repair.source import clauses, last_name, names_in, ope
 
 _SIZED = ("text", "bytes", "sequence", "mapping", "set")
 _MOST = 120
+_FILLED = 0.75  # with so many conditions to choose from, one fits by chance more often than other edits do
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class _Test:
 def fillings(sketch: Edit, least: float = 0) -> Iterator[Edit]:
     """The sketch with each condition that leaves it odds above `least`, likeliest first."""
     for (when, unless), odds in _conditions(sketch.site):
-        if odds * sketch.odds > least:
-            yield sketch.filled(when, unless, odds)
+        if _FILLED * odds * sketch.odds > least:
+            yield sketch.filled(when, unless, _FILLED * odds)
 
 
 @lru_cache(maxsize=256)
@@ -92,7 +93,10 @@ def _tests(site: Site) -> Iterator[_Test]:
         if site.fits(one, "number") and site.fits(other, "number"):
             yield _Test(f"{one} < {other}", f"{one} >= {other}", 0.06 * weight, 0.06 * weight)
         if site.fits(one, "number") and site.fits(other, "sequence", "text", "bytes"):
-            yield _Test(f"{one} >= len({other})", f"{one} < len({other})", 0.3 * weight, 0.02 * weight)
+            odds = weight * (
+                0.3 if f"{other}[" in site.source.code(site.function or site.statement) else 0.05
+            )
+            yield _Test(f"{one} >= len({other})", f"{one} < len({other})", odds, odds / 15)
         if one < other and site.families(one) == site.families(other):
             yield _Test(f"{one} == {other}", f"{one} != {other}", 0.08 * weight, 0.04 * weight)
     yield from _from_statement(site)

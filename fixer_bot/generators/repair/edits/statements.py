@@ -85,7 +85,8 @@ def drop_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
     start, end = site.source.rows(node)
     if any(_neighbours(site)):
         size = sum(isinstance(each, ast.stmt) for each in ast.walk(node))
-        yield site.splice(start, end, "", 0.08 / size**0.5)
+        is_stray = isinstance(node, ast.Expr) and last_name(node.value) in ("print", "breakpoint")
+        yield site.splice(start, end, "", 0.8 if is_stray else 0.08 / size**0.5)
     if isinstance(node, ast.If) and not node.orelse and site.source.indent(node.body[0]):
         body = site.source.text[site.source.line_start(node.body[0].lineno) : end]
         yield site.splice(start, end, site.indented(textwrap.dedent(body).rstrip("\n")), 0.05)
