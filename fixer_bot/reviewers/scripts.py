@@ -1,6 +1,7 @@
 """Python scripts with no extension, which only their first line gives away."""
 
 import re
+from collections.abc import Iterable
 
 from fixer_bot.repo.tree import Tree
 
@@ -11,15 +12,9 @@ def is_script(path: str, data: bytes) -> bool:
     return _has_no_extension(path) and _SHEBANG.match(data) is not None
 
 
-def scripts_among(tree: Tree, names: list[str]) -> list[str]:
+def scripts_among(tree: Tree, names: Iterable[str]) -> list[str]:
     files = (path for path in names if _has_no_extension(path) and path in tree and tree[path].is_file)
     return [path for path, data in tree.read_many(files) if is_script(path, data)]
-
-
-def all_scripts(tree: Tree) -> list[str]:
-    """Git narrows them down, so that no large program is read into memory."""
-    words = ("python", "python3", "pypy", "pypy3", "uv")
-    return scripts_among(tree, tree.grep(words, ":(glob,exclude)**/*.*"))
 
 
 def _has_no_extension(path: str) -> bool:

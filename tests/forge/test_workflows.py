@@ -3,7 +3,7 @@ import os
 import re
 import shutil
 import subprocess
-from importlib import resources
+from importlib import metadata
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -75,7 +75,7 @@ def test_gitlab_makes_a_pipeline_for_each_issue(tmp_path, asked, wanted):
 
 
 def test_gitlabs_schema_accepts_the_pipeline_and_those_that_it_generates(tmp_path):
-    schemas = resources.files("check_jsonschema") / "builtin_schemas/vendor"
+    schemas = metadata.distribution("check-jsonschema").locate_file("check_jsonschema/builtin_schemas/vendor")
     validator = jsonschema.Draft7Validator(json.loads((schemas / "gitlab-ci.json").read_bytes()))
     files = written(tmp_path, "gitlab")
     pipelines = list(files.values())

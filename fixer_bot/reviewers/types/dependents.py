@@ -10,7 +10,7 @@ from fixer_bot import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.diagnostics import modules
-from fixer_bot.reviewers.scripts import all_scripts
+from fixer_bot.reviewers.scripts import scripts_among
 from fixer_bot.reviewers.types.interface import (
     UNNAMED,
     Interface,
@@ -53,7 +53,7 @@ class _Sources:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        files = self._tree.read_many(self.modules + all_scripts(self._tree))
+        files = self._tree.read_many(self.modules + scripts_among(self._tree, self._tree))
         return {path: data.decode("utf-8", "replace").replace("\r", "") for path, data in files}
 
     def saying(self, words: Iterable[str], form: str = r"\b{}\b") -> set[str]:
