@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from fixer_bot.execution.runner import Runner
+from fixer_bot.execution.suite import SuiteRun
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.tests import Tests
 
@@ -86,3 +88,13 @@ def test_a_passing_example_is_evidence(project):
         Tests(), BROKEN, "`rate()` should be 3", run=True
     )
     assert (verdict.status, verdict.evidence) == ("passed", "reproduced")
+
+
+def test_a_suite_that_the_time_limit_cuts_short_says_so(project, monkeypatch):
+    cut = SuiteRun(
+        {"tests/test_shop.py::test_rate": "passed", "tests/test_shop.py::test_late": "waiting"},
+        timed_out=True,
+    )
+    monkeypatch.setattr(Runner, "run_tests", lambda *_: cut)
+    verdict = project.write(FILES).review(Tests(), SAME, run=True)
+    assert verdict.status == "passed" and "1 didn't run, cut short by test-timeout" in verdict.detail

@@ -161,6 +161,8 @@ class _Comparison:
         parts = [f"{plural(len(ran), 'test')} ran", *(f"{n} {label}" for label, n in counts.items() if n)]
         if self.unchosen:
             parts.append(f"{plural(self.unchosen, 'other test file')} not run")
+        if before.timed_out:
+            parts.append("cut short by test-timeout; raise it, or set test-command")
         return ", ".join(parts)
 
 
