@@ -12,6 +12,9 @@ from hypothesis import settings
 
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
+from fixer_bot.execution.interpreter import find_interpreter
+from fixer_bot.execution.runner import Runner
+from fixer_bot.issue.reading import parse_issue
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
@@ -101,25 +104,13 @@ class Project:
 
     def context(self, issue=None, *, run=False, **fields):
         """A context whose base is the working files, for calling one reviewer or generator."""
-        from fixer_bot.execution.interpreter import find_interpreter
-
         repo = self._stack.enter_context(open_repository(self.root))
         base = repo.working_bytes()
         settings = project_settings(base)
         workspace = self._stack.enter_context(open_workspace(repo, base, settings.carry))
-        python, budget, runner = (
-            find_interpreter(self.root, sys.executable),
-            fields.pop("budget", Budget()),
-            None,
-        )
-        if issue is not None:
-            from fixer_bot.issue.reading import parse_issue
-
-            issue = parse_issue(issue)
-        if run:
-            from fixer_bot.execution.runner import Runner
-
-            runner = Runner(workspace, base, python, settings, budget)
+        python, budget = find_interpreter(self.root, sys.executable), fields.pop("budget", Budget())
+        issue = None if issue is None else parse_issue(issue)
+        runner = Runner(workspace, base, python, settings, budget) if run else None
         return Context(repo, workspace, base, settings, python, budget, issue, runner, **fields)
 
     def review(self, reviewer, files, issue=None, **options):

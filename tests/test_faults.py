@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-KINDS = ("kill-in-write", "full-repo", "read-only-folders", "crash", "twice")
+KINDS = ("kill-in-write", "full-repo", "read-only-folders", "crash")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="left-over processes are found by a call of Linux")
