@@ -21,7 +21,7 @@ _STATUS = {"passed": ("✓", "green"), "failed": ("✗", "red"), "skipped": ("-"
 _EVIDENCE = {
     "reproduced": "the issue's example failed before and passes now",
     "finding": "the finding that the issue reports is gone",
-    "reviewed": "it passed review, but was not shown to fix the issue",
+    "reviewed": "it passed review, but was not shown to fix anything",
     "none": "none",
 }
 
