@@ -14,24 +14,7 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_(\w+)|(\w+)_test)\.py$")
-_FILLER = {
-    "a",
-    "an",
-    "the",
-    "is",
-    "are",
-    "of",
-    "for",
-    "in",
-    "on",
-    "to",
-    "with",
-    "when",
-    "bug",
-    "and",
-    "that",
-    "it",
-}
+_FILLER = re.compile(r"an?|the|is|are|of|for|in|on|to|with|when|bug|and|that|it")
 _MOST_WORDS = 6
 
 
@@ -66,7 +49,7 @@ def _in_style(test: str, base: Tree) -> str:
 
 
 def _slug(title: str) -> str:
-    words = [word for word in re.findall(r"[a-z0-9]+", title.lower()) if word not in _FILLER]
+    words = [word for word in re.findall(r"[a-z0-9]+", title.lower()) if not _FILLER.fullmatch(word)]
     return "_".join(words[:_MOST_WORDS])[:50].strip("_") or "regression"
 
 

@@ -60,14 +60,9 @@ def _literals_holding(module: Module, found: Found) -> list[ast.expr]:
             here = start <= found.credential.start and found.credential.end <= end
             is_copy = len(found.mark) >= 12 and found.mark in module.code(node)
             # In an f-string that runs over several literals, some may take no field.
-            is_editable = not isinstance(node, ast.JoinedStr) or not re.search(
-                r"['\"]\s+['\"]", module.code(node)
-            )
-            if (
-                (here or is_copy)
-                and is_editable
-                and not isinstance(module.parent(node), ast.Expr | ast.JoinedStr)
-            ):
+            is_split = isinstance(node, ast.JoinedStr) and re.search(r"['\"]\s+['\"]", module.code(node))
+            is_value = not isinstance(module.parent(node), ast.Expr | ast.JoinedStr)
+            if (here or is_copy) and is_value and not is_split:
                 holding.append(node)
     return holding
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fixer_bot.context import Context
 from fixer_bot.generators.answers.annotations import optional
 from fixer_bot.generators.answers.mending import Mend, Site, mended
-from fixer_bot.generators.answers.module import Edit, Module
+from fixer_bot.generators.answers.module import Edit, Module, defaults_of
 from fixer_bot.generators.answers.names import defining
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
@@ -45,11 +45,9 @@ def _mutable_default(site: Site) -> Iterator[Module]:
 
 
 def _defaults(module: Module) -> Iterator[tuple[ast.arg, ast.expr]]:
-    for each in (node for node in ast.walk(module.tree) if isinstance(node, ast.arguments)):
-        yield from zip(reversed(each.posonlyargs + each.args), reversed(each.defaults), strict=False)
-        yield from (
-            (name, value) for name, value in zip(each.kwonlyargs, each.kw_defaults, strict=True) if value
-        )
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.arguments):
+            yield from defaults_of(node).items()
 
 
 def undefined_name(site: Site) -> Iterator[Module]:

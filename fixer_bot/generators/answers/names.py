@@ -6,7 +6,6 @@ import importlib
 import posixpath
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -17,30 +16,8 @@ from fixer_bot.repo.tree import Tree
 
 # Where a bare name most likely comes from, likeliest first.
 _USUAL_MODULES = (
-    *(
-        "collections",
-        "collections.abc",
-        "typing",
-        "pathlib",
-        "dataclasses",
-        "datetime",
-        "decimal",
-        "fractions",
-    ),
-    *(
-        "enum",
-        "abc",
-        "functools",
-        "itertools",
-        "contextlib",
-        "copy",
-        "io",
-        "uuid",
-        "textwrap",
-        "time",
-        "math",
-    ),
-    *("urllib.parse", "operator", "statistics"),
+    "collections collections.abc typing pathlib dataclasses datetime decimal fractions enum abc functools "
+    "itertools contextlib copy io uuid textwrap time math urllib.parse operator statistics"
 )
 _ACT_ON_IMPORT = ("antigravity", "this", "idlelib", "turtle", "turtledemo", "tkinter")
 _MOST_FILES = 50
@@ -104,13 +81,13 @@ def _import_of(module: Module, use: ast.Name, tree: Tree, base: Tree) -> Import 
     others = [path for path in tree.grep([use.id], "*.py") if path != module.path][:_MOST_FILES]
     files = [Module(path, tree.text(path)) for path in others]
     standard = _standard(module, use)
-    habits = Counter(
+    habits = {
         each
         for file in files
         for each in _imports(file, use.id)
         if not each[0].startswith(".") or posixpath.dirname(file.path) == posixpath.dirname(module.path)
         if each[0].partition(".")[0] not in sys.stdlib_module_names or standard is None
-    )
+    }
     homes = [file for file in files if not paths.is_test(file.path) and _defines(file, use.id)]
     if len(homes) == 1 and (home := module_name(homes[0].path, tree)):
         if _imports_back(homes[0], module):
@@ -120,19 +97,20 @@ def _import_of(module: Module, use: ast.Name, tree: Tree, base: Tree) -> Import 
             is_sibling and re.search(r"(?m)^from \.", module.source) and "__init__" not in homes[0].path
         )
         return f".{home.rpartition('.')[2]}" if relative else home, use.id
-    return next(iter(habits)) if len(habits) == 1 else standard if not homes else None
+    if len(habits) == 1:
+        return habits.pop()
+    return None if homes else standard
 
 
 def _imports(file: Module, name: str) -> Iterator[Import]:
     for node in file.tree.body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in (
-                each for each in node.names if (each.asname or each.name.partition(".")[0]) == name
-            ):
-                if isinstance(node, ast.Import):
-                    yield ast.unparse(alias), ""
-                else:
-                    yield "." * node.level + (node.module or ""), ast.unparse(alias)
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            if (alias.asname or alias.name.partition(".")[0]) != name:
+                continue
+            if isinstance(node, ast.ImportFrom):
+                yield "." * node.level + (node.module or ""), ast.unparse(alias)
+            else:
+                yield ast.unparse(alias), ""
 
 
 def _defines(file: Module, name: str) -> bool:
@@ -166,7 +144,7 @@ def _standard(module: Module, use: ast.Name) -> Import | None:
                 return dotted, ""
     if _is_plain_value(module, use) and not isinstance(module.parent(use), syntax.Function | ast.ClassDef):
         return None
-    for home in _USUAL_MODULES:
+    for home in _USUAL_MODULES.split():
         names = getattr(_loaded(home), "__all__", None) or dir(_loaded(home))
         if use.id in names and all(hasattr(getattr(_loaded(home), use.id), each) for each in attributes):
             return home, use.id
