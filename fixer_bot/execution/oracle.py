@@ -62,11 +62,20 @@ class Oracle:
                 return
             wishes = [wish for wish in self._example.wishes if vagueness(wish) == level]
             for wish, index in self._targets.of(wishes):
-                check = self._check_for(wish, index)
+                is_loose = wish.relation == "raises" and wish.step is None
+                check = self._check_for(wish, self._action_before(index) if is_loose else index)
                 if check and not self._fails_as_reported(check):
                     self._unlike_report.append(check.step)
                 elif check:
                     self._checks.setdefault(check.step, check)
+
+    def _action_before(self, index: int) -> int:
+        """What should raise is the call, and not the next line, which only looks at what the call did."""
+        step, earlier = self._steps[index], self._steps[max(0, index - 1)]
+        only_looks = not self._seen[index]["error"] and not _callee(step.source) and "[" not in step.source
+        acts = re.fullmatch(r"[\w.]+\(.*\)", earlier.source) is not None and not earlier.shown
+        is_same_code = earlier.block == step.block and index - 1 not in self._dropped
+        return index - 1 if index and only_looks and acts and is_same_code else index
 
     def _has_stated_check(self) -> bool:
         return any(check.relation != "completes" for check in self._checks.values())

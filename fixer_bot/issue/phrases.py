@@ -63,6 +63,7 @@ NEGATES = re.compile(r"\b(?:not|never|no|without|nor)\b|n't\b", re.IGNORECASE)
 CONDITION = _any_of(r"(?<!nice )(?<!good )(?<!great )(?<!better )if|when|whenever|unless|once|regardless")
 RAISES = _any_of(
     r"raise[sd]?|throw[sn]?|fail(?:ing)?|crash(?:ing)?|blow up|reject(?:ed)?|refused?|complain|hang"
+    r"|(?<=without )(?:raising|throwing)"
     r"|(?:(?<=an )|(?<=no )|(?<=any )|(?<=without )|(?<=should )|(?<=not )|(?<=clear ))(?:error|exception)s?"
 )
 ABOUT_THE_RESULT = _any_of(r"it|this|that|I|results?|output|answer|call|expect\w*|returns?|prints?|gives?")

@@ -185,6 +185,11 @@ class _Reader:
                 self.negated = False
             elif cue in ("wanted", "actual"):
                 self._turn_to(cue, offset + start)
+            elif cue == "swap" and offset + start == 0:
+                # "Instead of 3, it gives 2", but "instead of 2, it should give 3".
+                is_wish = self.section == "wanted" or phrases.WANTS.search(self.sentence)
+                self.mood = "actual" if is_wish else "wanted"
+                self.resumes = "wanted" if self.section == "wanted" else "actual"
             elif cue == "swap" or (cue == "negate" and ends_gap and self.has_value):
                 self.resumes = self.mood
                 self.mood = "actual" if (self.mood or self.section) == "wanted" else "wanted"
@@ -233,7 +238,7 @@ class _Reader:
             self._add(False, "gives", text, words)
 
     def _is_value(self, text: str, gap: str, after: str, first: bool) -> bool:
-        if re.match(r" (to|should|must)\b", after) or (
+        if re.match(r" (to|should|must|call|method|function)\b", after) or (
             first and _is_expression(text) and phrases.HAPPENS.search(after)
         ):
             return False

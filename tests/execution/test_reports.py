@@ -12,7 +12,7 @@ from tests.conftest import Project
 FIXTURES = Path(__file__).parents[2] / "fixtures/reports"
 REPORTS = reports()
 # What they want is not understood, which must never turn into wanting something else.
-NOT_UNDERSTOOD = {"diff-of-outputs", "quoted-mail", "wrongly-returns"}
+NOT_UNDERSTOOD = {"diff-of-outputs", "quoted-mail", "result-arrow", "wrongly-returns"}
 
 
 @pytest.fixture(scope="module")

@@ -202,6 +202,10 @@ UNDERSTOOD = [
     (CRASH + "I wouldn't expect it to raise.", ("first([])", "completes", "")),
     (CRASH + "No `IndexError` should be raised.", ("first([])", "completes", "")),
     (CRASH + "A `ShopError` should be raised.", ("first([])", "raises", "ShopError")),
+    (SESSION + "Instead of 10 it gives 7.", TEN),
+    (SESSION + "Instead of 7, it should give 10.", TEN),
+    (SESSION + "Instead of the expected 10, it gives 7.", TEN),
+    (CRASH + "Instead of raising IndexError, it should return None.", ("first([])", "gives", "None")),
     ("`spin(1)` never returns.", ("spin(1)", "completes", "")),
 ]
 
