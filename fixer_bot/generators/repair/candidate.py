@@ -32,6 +32,15 @@ class Candidate:
         return {path: sorted(splices) for path, splices in by_path.items()}
 
     @property
+    def effect(self) -> tuple[tuple[str, Splice], ...]:
+        """Equal for edits that write the same text, however much each of them replaces to do it."""
+        return tuple(
+            (edit.site.source.path, _narrowed(splice, edit.site.source.text))
+            for edit in self.edits
+            for splice in edit.splices
+        )
+
+    @property
     def overlaps(self) -> bool:
         return any(
             one.end > other.start or one.start == other.start
@@ -73,6 +82,18 @@ class Candidate:
             told = f"{what[0].lower()}{what[1:]}: {_gist(edit)}"
             places.setdefault(told, {})[source.symbol(edit.site.statement) or source.path] = None
         return " ".join(f"In {' and '.join(where)}, {told}." for told, where in places.items())
+
+
+def _narrowed(splice: Splice, whole: str) -> Splice:
+    start, end, new = splice
+    head = _same_start(whole[start:end], new)
+    tail = _same_start(whole[start + head : end][::-1], new[head:][::-1])
+    return Splice(start + head, end - tail, new[head : len(new) - tail])
+
+
+def _same_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))
 
 
 def _gist(edit: Edit) -> str:

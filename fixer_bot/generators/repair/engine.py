@@ -10,7 +10,7 @@ from fixer_bot.generators.answers import answer_issue, answer_review
 from fixer_bot.generators.repair import explanation, weighing
 from fixer_bot.generators.repair.bench import WorkerLost
 from fixer_bot.generators.repair.opening import open_repair
-from fixer_bot.generators.repair.repair import Findings
+from fixer_bot.generators.repair.repair import USUAL_SECONDS, Findings
 from fixer_bot.generators.repair.weighing import Survivor
 from fixer_bot.options import ENGINE_TIME_LIMIT
 from fixer_bot.repo.change import Change
@@ -18,7 +18,6 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.text import plural
 
 _SHARE_FOR_SEARCH = 0.6  # the rest is for the review
-_CPU_SECONDS = 40.0  # unless more time than the default is given
 
 
 class RepairEngine:
@@ -104,6 +103,6 @@ def _search(context: Context) -> Findings:
     budget = context.budget
     limit = budget.time_limit or ENGINE_TIME_LIMIT
     deadline = budget.started + limit * _SHARE_FOR_SEARCH
-    cpu_limit = _CPU_SECONDS if limit <= ENGINE_TIME_LIMIT else math.inf
+    cpu_limit = USUAL_SECONDS if limit <= ENGINE_TIME_LIMIT else math.inf
     with open_repair(context, limit) as repair:
         return repair.run(lambda spent: spent < cpu_limit and time.monotonic() < deadline)

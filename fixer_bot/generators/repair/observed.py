@@ -110,6 +110,12 @@ class Symptom:
         return frozenset(word for name in self.names for word in words(name))
 
     @cached_property
+    def wanted_types(self) -> list[str]:
+        """The collections that are wanted where the example gives something else."""
+        types = ((_collection(given), _collection(wanted)) for given, wanted in self.outputs)
+        return sorted({wanted for given, wanted in types if wanted and wanted != given})
+
+    @cached_property
     def quoted(self) -> list[str]:
         """The short strings in the example and between quotes in the prose."""
         found = re.findall(r"""(?<!\w)(["'`])([^"'`\n]{1,30})\1""", f"{self.code}\n{self.prose}")
@@ -122,6 +128,13 @@ class Symptom:
         texts = [str(n.value) for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
         used = [each for text in texts for each in text if not each.isalnum()]
         return dict.fromkeys("_-. \t\n\r", 0.1) | dict.fromkeys(used, 1.0)
+
+
+def _collection(shown: str) -> str:
+    match parse(shown):
+        case ast.Module([ast.Expr(ast.List() | ast.Tuple() | ast.Set() | ast.Dict() as display)]):
+            return type(display).__name__.lower()
+    return ""
 
 
 def _unquoted(shown: str) -> str:

@@ -28,6 +28,7 @@ from fixer_bot.generators.repair.vetting import Vetter
 from fixer_bot.generators.repair.weighing import Survivor
 from fixer_bot.text import plural
 
+USUAL_SECONDS = 40.0  # of work; a search that is given more time uses it only while it has no answer
 _LEADS = 3
 _CROWDED = 0.003
 _MOST_FILES = 60
@@ -117,7 +118,9 @@ class Repair:
 
         def goes_on() -> bool:
             self._context.emit(Progress(f"Trying edits: {search.tried} so far, {len(self._survivors)} pass"))
-            return may_go_on(self.cpu_seconds)
+            return may_go_on(self.cpu_seconds) and not (
+                self.cpu_seconds > USUAL_SECONDS and self._is_decided()
+            )
 
         self._context.emit(Progress(f"Searching {plural(len(self.sites), 'suspect statement')}"))
         search.add_sites(self.sites)
@@ -130,8 +133,14 @@ class Repair:
         self._survivors = weighing.with_red_tests_counted(self._survivors)
         self._settle()
         answers = weighing.answers(self._survivors)
-        unseen = max(search.best_left, self._unvetted)
-        return Findings(answers, self.sites, self._variations, search.tried, self._broke_tests, unseen)
+        return Findings(answers, self.sites, self._variations, search.tried, self._broke_tests, self._unseen)
+
+    @property
+    def _unseen(self) -> float:
+        return max(self._search.best_left, self._unvetted)
+
+    def _is_decided(self) -> bool:
+        return bool(self._survivors) and weighing.is_decided(weighing.answers(self._survivors), self._unseen)
 
     def _sites_after(self, lead: Candidate) -> list[Site]:
         """The suspects of the failure that is left once a first edit is made."""

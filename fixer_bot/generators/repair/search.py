@@ -156,7 +156,7 @@ class Search:
 
     def _push(self, trial: Trial) -> None:
         candidate = trial.candidate
-        key = tuple((path, *splices) for path, splices in candidate.splices.items())
+        key = candidate.effect
         if key not in self._seen and not (len(candidate.edits) > 1 and candidate.overlaps):
             self._seen.add(key)
             self._enqueue(trial)

@@ -260,3 +260,25 @@ def test_an_edit_is_refused_that_gives_the_right_answer_once_by_changing_its_inp
     context = context_for(project, code, text)
     RepairEngine().generate(context)
     assert context.draft().text("shop.py").count("reverse()") == 1
+
+
+def test_two_ways_to_write_one_edit_are_no_rivals_where_nothing_can_be_varied(project):
+    code = "def wait(start, attempt):\n    return start + 100 * (attempt + 1)\n"
+    tests = """
+    from shop import wait
+
+    class TestWaiting:
+        def test_it(self):
+            assert [wait(500, 1), wait(500, 2), wait(50, 4)] == [500, 600, 350]
+    """
+    context = context_for(project, code, "# Too long", {"test_shop.py": textwrap.dedent(tests)})
+    issue = supplied(context.issue, test=["test_shop.py::TestWaiting::test_it"], repro=None, hint=None)
+    assert isinstance(answer := RepairEngine().generate(replace(context, issue=issue)), Draft), answer
+    assert "(attempt - 1)" in context.draft().text("shop.py")
+
+
+def test_a_result_is_converted_to_the_collection_that_is_wanted(project):
+    code = "def paired(names, prices):\n    return list(zip(names, prices))\n"
+    example = ">>> from shop import *\n>>> paired('ab', [3, 4])\n[('a', 3), ('b', 4)]"
+    text = f"# paired\n\n```\n{example}\n```\n\nIt should be `{{'a': 3, 'b': 4}}`."
+    assert "return dict(" in repaired(project, code, text)

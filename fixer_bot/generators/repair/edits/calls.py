@@ -240,6 +240,8 @@ def conversions(site: Site, value: ast.expr | str) -> dict[str, float]:
         )
         found |= {f"{name}({{}})": 0.4 for name in named}
         found |= {template: 0.4 for said, template in _REMEDIES.items() if said in site.known.symptom.message}
+    if not isinstance(value, str) and isinstance(site.parent(value), ast.Return):
+        found |= {f"{name}({{}})": 0.5 for name in site.known.symptom.wanted_types}
     if "re" not in site.source.globals:
         found.pop("re.escape({})", None)
     return found

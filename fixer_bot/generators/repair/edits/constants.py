@@ -55,6 +55,8 @@ def number(node: ast.Constant, site: Site) -> Iterator[Edit]:
     guesses |= {repr(value + 2): 1, repr(value - 2): 1, "0": 1, "1": 1}
     written = dict(shared(guesses, 0.2)) | {repr(new): odds for new, odds in options.items()}
     sign = site.parent(node)
+    if isinstance(sign, ast.BinOp) and isinstance(sign.op, ast.Add | ast.Sub) and node is sign.right:
+        written = {new: odds for new, odds in written.items() if new[0] != "-"}  # nobody writes `a + -1`
     for new, odds in written.items():
         yield site.replace(sign if isinstance(sign, ast.UnaryOp) and new == "0" else node, new, odds)
 
