@@ -69,6 +69,11 @@ class Companions:
 
     def __init__(self, evidence: Evidence, fix: Sequence[Edit]) -> None:
         self._evidence, self._clues, self._fix = evidence, evidence.clues, fix
+        self._fix_text = "\n".join(edit.text for edit in fix)
+        self._fix_words = {
+            token for edit in fix for token in edit.delta if len(token) > 2 and token.isalnum()
+        }
+        self._used: dict[str, bool] = {}
 
     @cached_property
     def _names(self) -> set[str]:
@@ -90,10 +95,11 @@ class Companions:
     def is_used(self, edit: Edit) -> bool:
         """Whether the fix's own lines refer to the file."""
         path = PurePosixPath(edit.path)
-        wanted = re.compile(
-            rf"(?<![\w-]){re.escape(path.stem if paths.is_python(edit.path) else path.name)}\b"
-        )
-        return any(wanted.search(each.text) for each in self._fix)
+        name = path.stem if paths.is_python(edit.path) else path.name
+        if name not in self._used:
+            wanted = re.compile(rf"(?<![\w-]){re.escape(name)}\b")
+            self._used[name] = name in self._fix_text and bool(wanted.search(self._fix_text))
+        return self._used[name]
 
     def allows(self, edit: Edit, role: Role) -> bool:
         if role in ("changelog", "document") and self._is_proofreading(edit):
@@ -159,17 +165,16 @@ class Companions:
             return True
         sides = (side.text(side.lines_of(edit.symbol.name)) for side in (edit.old, edit.new))
         passage = "\n".join([edit.symbol.name, *sides])
-        words = {token for each in self._fix for token in each.delta if len(token) > 2 and token.isalnum()}
         return bool(
             not self._fix
-            or (self._names | self._callers) & names_in(passage)
+            or self._callers & names_in(passage)
             or count_terms(passage).keys() & self._clues.terms["title"].keys()
-            or count_terms(" ".join(words & edit.delta))
+            or count_terms(" ".join(self._fix_words & edit.delta))
         )
 
     @cached_property
     def _callers(self) -> set[str]:
-        """The names of what uses the fixed code, at one remove and at two."""
+        """The names of the fixed code and of what uses it, at one remove and at two."""
         index, names = self._evidence.index, set(self._names)
         passages = [
             each

@@ -8,7 +8,7 @@ from fixer_bot.locate.ranking import Ranking
 from fixer_bot.locate.signals import Signs
 from fixer_bot.reviewers.scope.edits import Edit
 from fixer_bot.reviewers.scope.grouping import Group
-from fixer_bot.reviewers.scope.relevance import Relevance
+from fixer_bot.reviewers.scope.relevance import MOST_COMPARED, Relevance
 from fixer_bot.reviewers.scope.ties import Tie, Ties, answers
 
 # Up to here every symbol can be weighed by its names and calls, and ranks among so few say little.
@@ -49,7 +49,8 @@ class Judge:
             group for group in groups if any(answers(edit, each) for edit in group for each in findings)
         ]
         kept = [group for group in groups if group in needed or group in answering]
-        rest = [group for group in groups if group not in kept]
+        sure = set(kept)
+        rest = [group for group in groups if group not in sure]
         if not rest:
             return kept
         # An issue that reports a finding points exactly, however large the repository.
@@ -59,7 +60,7 @@ class Judge:
         return [
             group
             for at, group in enumerate(likely)
-            if group in kept or not self._is_stranger(group, likely[:at])
+            if group in sure or not self._is_stranger(group, likely[: min(at, MOST_COMPARED)])
         ]
 
     def _is_stranger(self, group: Group, kept: list[Group]) -> bool:

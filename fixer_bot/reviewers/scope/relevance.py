@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from fixer_bot.locate.clues import IN_EXAMPLE, phrases_in
@@ -13,6 +14,8 @@ from fixer_bot.reviewers.scope.edits import Edit, names_in
 from fixer_bot.reviewers.scope.grouping import Group
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+# A group is set beside this many of the likeliest edits, or time would grow with their square.
+MOST_COMPARED = 60
 _FLOOR = -12  # below this logarithm of a chance, one place is as unlikely as another
 _FROM_LOCATE = (
     "words",
@@ -107,12 +110,12 @@ class Relevance:
         return math.sqrt(self._evidence.words.echoed(terms, query))
 
     def signals_beside(self, group: Group, kept: Sequence[Group]) -> Signals:
-        others = [edit for each in kept for edit in each]
+        others = list(islice(chain.from_iterable(kept), MOST_COMPARED))
         lines = sum(len(edit.added) + len(edit.removed) for edit in group)
         return {
             "bias": 1,
             "alone": self.alone(group) / 5,
-            "best": max(map(self.alone, kept)) / 5,
+            "best": max(map(self.alone, kept[:MOST_COMPARED])) / 5,
             "lines": math.log1p(lines) / 3,
             "prose": all(edit.is_prose for edit in group),
             "imports": all(edit.is_import for edit in group),
