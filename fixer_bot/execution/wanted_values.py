@@ -36,16 +36,24 @@ def value_check(wish: Wish, index: int, step: Step, seen: dict[str, Any]) -> Che
     if seen["error"]:
         return check
     if wish.value in seen["gives"] or same_text(wish.value, seen["printed"]):
-        # 2.0 equals 2, and a version may equal its string: here the report is about that difference.
-        shown = step.shown or wish.instead_of
-        is_about_form = shown == seen["value"] and shown.replace('"', "'") != wish.value.replace('"', "'")
-        is_about_form = is_about_form and literal(wish.value) is not NOTHING and not seen["printed"]
-        if is_about_form and seen["type"] not in ("dict", "set", "list", "tuple", "str"):
-            return replace(check, value=repr(repr(literal(wish.value))), part="repr(_)")
-        return replace(check, broken=False)
+        form = _wanted_form(wish, step, seen)
+        return replace(check, value=repr(form), part="repr(_)") if form else replace(check, broken=False)
     if wish.value == step.shown or (wish.value == wish.instead_of and wish.words):
         return None
     return next(_parts(wish, check, seen), None) or _whole(wish, check, seen)
+
+
+def _wanted_form(wish: Wish, step: Step, seen: dict[str, Any]) -> str:
+    """The repr that is wanted, where a report is about a difference that `==` overlooks, as of 2.0 from 2."""
+    shown, wanted = step.shown or wish.instead_of, wish.value.replace('"', "'")
+    if shown != seen["value"] or seen["printed"] or seen["type"] in ("dict", "set", "list", "tuple", "str"):
+        return ""
+    if shown.replace('"', "'").replace(" ", "") == wanted.replace(" ", ""):
+        return ""
+    if literal(wish.value) is not NOTHING:
+        return repr(literal(wish.value))
+    call = re.fullmatch(r"([\w.]+\()[^=]*\)", wanted)
+    return wanted if call and shown.startswith(call[1]) and shown.count(",") == wanted.count(",") else ""
 
 
 def _parts(wish: Wish, check: Check, seen: dict[str, Any]) -> Iterator[Check]:

@@ -128,6 +128,11 @@ UNDERSTOOD = [
     ),
     (code(">>> Item('a')\nItem('a', 1)") + "Its size should be 0.", ("Item('a')", "gives", "0")),
     (code(">>> half(4)\n2.0") + "It should be 2.", ("half(4)", "gives", "'2'")),
+    (
+        code(">>> from decimal import Decimal\n>>> half(Decimal('3.00'))\nDecimal('1.50')")
+        + "It should be `Decimal('1.5')`.",
+        ("half(Decimal('3.00'))", "gives", repr("Decimal('1.5')")),
+    ),
     (code(">>> half(4)\n2.0") + "It should return an integer.", ("half(4)", "is_a", "int")),
     (code(">>> double(5)\n7") + "It should give the same as `max(10, 1)`.", TEN),
     (code(">>> double(-1)\n1") + "This should raise a `ValueError`.", ("double(-1)", "raises", "ValueError")),
