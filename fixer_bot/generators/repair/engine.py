@@ -1,8 +1,5 @@
 """The generator: search once, then offer what was found, one candidate for each attempt."""
 
-import math
-import time
-
 from fixer_bot.context import Context, Declined, Draft
 from fixer_bot.errors import OutOfBudget
 from fixer_bot.events import Notice
@@ -10,7 +7,7 @@ from fixer_bot.generators.answers import answer_issue, answer_review
 from fixer_bot.generators.repair import explanation, weighing
 from fixer_bot.generators.repair.bench import WorkerLost
 from fixer_bot.generators.repair.opening import open_repair
-from fixer_bot.generators.repair.repair import USUAL_SECONDS, Findings
+from fixer_bot.generators.repair.repair import Findings
 from fixer_bot.generators.repair.weighing import Survivor
 from fixer_bot.options import ENGINE_TIME_LIMIT
 from fixer_bot.repo.change import Change
@@ -103,6 +100,5 @@ def _search(context: Context) -> Findings:
     budget = context.budget
     limit = budget.time_limit or ENGINE_TIME_LIMIT
     deadline = budget.started + limit * _SHARE_FOR_SEARCH
-    cpu_limit = USUAL_SECONDS if limit <= ENGINE_TIME_LIMIT else math.inf
     with open_repair(context, limit) as repair:
-        return repair.run(lambda spent: spent < cpu_limit and time.monotonic() < deadline)
+        return repair.run(deadline, is_patient=limit > ENGINE_TIME_LIMIT)

@@ -28,7 +28,9 @@ from fixer_bot.generators.repair.vetting import Vetter
 from fixer_bot.generators.repair.weighing import Survivor
 from fixer_bot.text import plural
 
-USUAL_SECONDS = 40.0  # of work; a search that is given more time uses it only while it has no answer
+# Seconds of work. After the first, a search goes on only while that is likely to change its answer.
+_USUAL_SECONDS, _MOST_SECONDS = 15.0, 40.0
+_LIKELY = 0.12
 _LEADS = 3
 _CROWDED = 0.003
 _MOST_FILES = 60
@@ -112,24 +114,25 @@ class Repair:
         """Roughly the time that the work so far takes on an idle machine."""
         return self.bench.cpu_seconds + self._suite.cpu_seconds + (time.process_time() - self._started) / 2
 
-    def run(self, may_go_on: Callable[[float], bool]) -> Findings:
-        """`may_go_on` is given the CPU seconds spent."""
+    def run(self, deadline: float, *, is_patient: bool) -> Findings:
+        """A patient search has been given more time than usual, and also spends it on unlikely edits."""
         search = self._search
+
+        def has_time() -> bool:
+            return time.monotonic() < deadline and (is_patient or self.cpu_seconds < _MOST_SECONDS)
 
         def goes_on() -> bool:
             self._context.emit(Progress(f"Trying edits: {search.tried} so far, {len(self._survivors)} pass"))
-            return may_go_on(self.cpu_seconds) and not (
-                self.cpu_seconds > USUAL_SECONDS and self._is_decided()
-            )
+            return has_time() and (self.cpu_seconds < _USUAL_SECONDS or self._is_open(is_patient))
 
         self._context.emit(Progress(f"Searching {plural(len(self.sites), 'suspect statement')}"))
         search.add_sites(self.sites)
-        search.run(partial(self._vet, goes_on), goes_on)
-        if not self._survivors and goes_on():
+        search.run(partial(self._vet, has_time), goes_on)
+        if not self._survivors and has_time():
             for lead in search.leads(_LEADS):
                 if not self._suite.broken_by(lead):
                     search.add_sites(self._sites_after(lead), lead)
-            search.run(partial(self._vet, goes_on), goes_on)
+            search.run(partial(self._vet, has_time), goes_on)
         self._survivors = weighing.with_red_tests_counted(self._survivors)
         self._settle()
         answers = weighing.answers(self._survivors)
@@ -139,8 +142,11 @@ class Repair:
     def _unseen(self) -> float:
         return max(self._search.best_left, self._unvetted)
 
-    def _is_decided(self) -> bool:
-        return bool(self._survivors) and weighing.is_decided(weighing.answers(self._survivors), self._unseen)
+    def _is_open(self, is_patient: bool) -> bool:
+        groups = weighing.answers(self._survivors)
+        if groups and weighing.is_decided(groups, unseen=0):
+            return not weighing.is_decided(groups, self._unseen)
+        return is_patient or self._search.best_left >= _LIKELY
 
     def _sites_after(self, lead: Candidate) -> list[Site]:
         """The suspects of the failure that is left once a first edit is made."""
@@ -152,7 +158,7 @@ class Repair:
         known = replace(self._known, trace=Trace.from_json(_renumbered(fresh, lead)), symptom=symptom)
         return suspects(known, self._suite, self._problem.relevance)
 
-    def _vet(self, goes_on: Callable[[], bool], passing: list[tuple[Candidate, Outcome]]) -> None:
+    def _vet(self, has_time: Callable[[], bool], passing: list[tuple[Candidate, Outcome]]) -> None:
         for candidate, outcome in sorted(passing, key=lambda each: -each[0].prior):
             # Where edit after edit passes, the example says little about that statement.
             site = candidate.edits[-1].site
@@ -160,7 +166,7 @@ class Repair:
             if is_crowded_out or not self._search.could_matter(candidate.prior):
                 continue
             self._vetted[site] += 1
-            if not goes_on():
+            if not has_time():
                 self._unvetted = max(self._unvetted, candidate.prior)
             elif survivor := self._survivor(candidate, outcome):
                 self._survivors.append(survivor)

@@ -141,7 +141,8 @@ class Search:
         return self._bar / (1.5 * site.suspicion * first.prior)
 
     def _add_edits(self, edits: Iterable[Edit], first: Candidate) -> None:
-        for edit in edits:
+        # Of two ways to write the same text, only the first is tried.
+        for edit in sorted(edits, key=lambda each: -each.odds):
             prior = first.prior * edit.site.suspicion * edit.odds
             if not edit.is_sketch:
                 self._push(Trial(Candidate((*first.edits, edit), prior * naturalness(edit)), first))

@@ -17,7 +17,7 @@ from fixer_bot.generators.repair.candidate import Candidate
 from fixer_bot.generators.repair.observed import Symptom
 
 NONE_OF_THEM = 0.005
-NEEDED_SHARE = 0.6
+NEEDED_SHARE = 0.65
 _RED_TESTS = 4.0
 # Where the issue gives no value, these make any exception go away without putting anything right.
 _SILENCERS = ("drop-statement", "drop-operand", "drop-clause", "unwrap", "skip-statement", "loop-exit")

@@ -77,7 +77,7 @@ def _changes(token: str, following: str, site: Site) -> Iterator[tuple[int, int,
     elif token[0] not in "(|^$*+?{" and following[:1] not in ("*", "+", "?", "{"):
         is_letter = token.isalnum()
         yield from ((size, size, new, odds / (1 + 9 * is_letter)) for new, odds in (("?", 0.15), ("+", 0.15)))
-        yield size, size, "*", 0.05 * (not is_letter)
+        yield size, size, "*", 0.025 * (not is_letter)
     extra = [(_in_class(each), odds) for each, odds in shared(site.known.symptom.characters, 0.8, most=8)]
     if token[0] == "[" and size > 2:
         end = size - 1 - token.endswith("-]")
