@@ -145,7 +145,8 @@ class Repair:
     def _is_open(self, is_patient: bool) -> bool:
         groups = weighing.answers(self._survivors)
         if groups and weighing.is_decided(groups, unseen=0):
-            return not weighing.is_decided(groups, self._unseen)
+            # A leader that is no likelier than the untried edits has yet to meet its rivals.
+            return not weighing.is_decided(groups, 3 * self._unseen)
         return is_patient or self._search.best_left >= _LIKELY
 
     def _sites_after(self, lead: Candidate) -> list[Site]:

@@ -212,7 +212,7 @@ def share(groups: list[list[Survivor]], unseen: float) -> float:
     doubles = sorted({(edit.site.statement, edit.kind): weight for edit, weight in edits}.values())[:-1]
     rivals = sorted([*rivals, *(weight / 4 for weight in doubles)], reverse=True)
     # The more edits pass, the less a pass means.
-    none = NONE_OF_THEM * math.pow(sum(map(len, groups)), 0.6) + unseen / 5
+    none = NONE_OF_THEM * math.pow(sum(map(len, groups)), 0.6) + unseen / 3
     return first / (first + sum(weight * 0.8**rank for rank, weight in enumerate(rivals)) + none)
 
 
