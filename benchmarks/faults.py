@@ -204,7 +204,8 @@ class Bench:
         os.waitid(os.P_PID, first.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         second = Run(command.args, self.repo, self.folder / "second")
         second.process.join(5)  # it overtakes the first, or waits for a lock that the first holds
-        os.kill(first.process.pid, signal.SIGCONT)
+        if first.process.is_alive():  # with fewer steps than were drawn, it was never paused
+            os.kill(first.process.pid, signal.SIGCONT)
         return [first, second]
 
     def _mend_the_machine(self) -> None:

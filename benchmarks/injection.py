@@ -91,6 +91,7 @@ class Run:
 
     def _main(self, args: Sequence[str], cwd: Path, fault: Strike | Broken | None) -> None:
         os.setpgid(0, 0)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
         os.chdir(cwd)
         printed, log = (
             os.open(f, os.O_WRONLY | os.O_CREAT | os.O_TRUNC) for f in (self._printed, self._steps)

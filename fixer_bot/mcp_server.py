@@ -1,7 +1,6 @@
 """Review, locate and memory as tools for a coding agent. None of them changes a file or runs the project."""
 
 import functools
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -25,6 +24,7 @@ from fixer_bot.memory.entries import Entry
 from fixer_bot.memory.store import Store
 from fixer_bot.memory.topics import recall_outside_a_run
 from fixer_bot.options import ReviewOptions, names
+from fixer_bot.places import temporary_folder
 from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
@@ -156,6 +156,6 @@ def _listed(found: list[Entry]) -> Json:
 
 @contextmanager
 def _as_file(patch: str) -> Iterator[Path | None]:
-    with tempfile.TemporaryDirectory(prefix="fixer-bot-") as folder:
+    with temporary_folder() as folder:
         Path(folder, "patch").write_bytes(to_bytes(patch))
         yield Path(folder, "patch") if patch else None

@@ -1,6 +1,10 @@
 """Where fixer-bot's own files are."""
 
 import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -20,6 +24,16 @@ def cache_folder() -> Path:
     folder = _xdg("XDG_CACHE_HOME", ".cache")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder.resolve()
+
+
+@contextmanager
+def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
+    """`TemporaryDirectory` recurses without end in its clean-up if the parent has become read-only."""
+    folder = Path(tempfile.mkdtemp(prefix="fixer-bot-", dir=parent))
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def user_settings_file() -> Path:

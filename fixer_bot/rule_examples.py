@@ -5,11 +5,9 @@ import re
 import shutil
 import string
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from fixer_bot import rulebook
@@ -17,7 +15,7 @@ from fixer_bot.budget import Budget
 from fixer_bot.context import Context
 from fixer_bot.execution.interpreter import find_interpreter
 from fixer_bot.issue.reading import parse_issue
-from fixer_bot.places import shipped
+from fixer_bot.places import shipped, temporary_folder
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.git import Git
 from fixer_bot.repo.repository import open_repository
@@ -68,8 +66,8 @@ def examples_of(rule: Rule) -> list[Example]:
 @contextmanager
 def empty_project() -> Iterator[Context]:
     """One for all examples, so that the checkers' caches stay warm."""
-    with tempfile.TemporaryDirectory(prefix="fixer-bot-rules-") as folder:
-        Git(Path(folder))("init", "--quiet", "--template=")
+    with temporary_folder() as folder:
+        Git(folder)("init", "--quiet", "--template=")
         with open_repository(folder) as repo:
             base, python = repo.tree("HEAD"), find_interpreter(repo.root, sys.executable)
             try:

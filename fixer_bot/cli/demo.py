@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import click
@@ -10,7 +9,7 @@ import click
 from fixer_bot.cli.fix import fix_one
 from fixer_bot.cli.shared import format_option
 from fixer_bot.options import FixOptions
-from fixer_bot.places import shipped
+from fixer_bot.places import shipped, temporary_folder
 from fixer_bot.report.terminal import paint, show
 
 
@@ -30,7 +29,7 @@ def command(format: str) -> int:
     fixture = shipped("fixtures") / "demo"
     issue = read_issue(fixture / "issue.md")
     show(paint(f"The issue, for a temporary repository:\n\n{issue.body.strip()}\n", "cyan"), err=True)
-    with tempfile.TemporaryDirectory(prefix="fixer-bot-demo-") as folder:
+    with temporary_folder() as folder:
         repo = shutil.copytree(fixture / "project", Path(folder, "laps"), copy_function=shutil.copyfile)
         Git(repo)("init", "--quiet", "--template=")
         try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +12,7 @@ from pathlib import Path
 from unidiff.patch import PatchSet
 
 from fixer_bot import text
+from fixer_bot.places import temporary_folder
 from fixer_bot.repo.git import Git, to_bytes
 from fixer_bot.repo.tree import SUBMODULE, Entry, Tree
 
@@ -151,7 +151,7 @@ def _with_hunks(base: Tree, files: list[FileChange]) -> Iterator[FileChange]:
     """Diff the texts in one call, under numbers for names: no attribute or quoting applies to those."""
     if not files:
         return
-    with tempfile.TemporaryDirectory(dir=base.objects.folder.parent) as folder:
+    with temporary_folder(base.objects.folder.parent) as folder:
         for side in "ab":
             Path(folder, side).mkdir()
         for number, file in enumerate(files):
@@ -169,7 +169,7 @@ def _with_hunks(base: Tree, files: list[FileChange]) -> Iterator[FileChange]:
             "--no-prefix",
         )
         steady = ("--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic")
-        git = Git(Path(folder), {"GIT_CEILING_DIRECTORIES": str(Path(folder).parent)})
+        git = Git(folder, {"GIT_CEILING_DIRECTORIES": str(folder.parent)})
         diff = git("diff", "--no-index", *options, *steady, "a", "b", ok=(0, 1)).decode("latin-1")
     patched = {
         int(each.target_file[2:]): each for each in PatchSet(text.lines(re.sub(r"(?m)^diff .*\n", "", diff)))

@@ -1,8 +1,8 @@
 """Making an old change again on files that have been edited since, by a three-way merge."""
 
-import tempfile
 from pathlib import Path
 
+from fixer_bot.places import temporary_folder
 from fixer_bot.repo.git import GitFailed
 from fixer_bot.repo.tree import Entry, Objects, Tree
 
@@ -40,7 +40,7 @@ def _merged_file(objects: Objects, old: Entry, new: Entry, now: Entry) -> Entry 
     mode = new.mode if now.mode == old.mode else now.mode
     if now.blob in (old.blob, new.blob) or new.blob == old.blob:
         return Entry(mode, new.blob if now.blob == old.blob else now.blob)
-    with tempfile.TemporaryDirectory(dir=objects.folder.parent) as folder:
+    with temporary_folder(objects.folder.parent) as folder:
         files = [Path(folder, name) for name in ("now", "old", "new")]
         for file, data in zip(files, objects.read([now.blob, old.blob, new.blob]), strict=True):
             file.write_bytes(data)

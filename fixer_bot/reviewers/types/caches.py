@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fixer_bot.context import Context
-from fixer_bot.places import cache_folder
+from fixer_bot.places import cache_folder, temporary_folder
 from fixer_bot.reviewers.types.configuration import Package
 from fixer_bot.reviewers.types.launcher import Launcher
 
@@ -41,8 +40,8 @@ def seed(cache: Path, options: Sequence[str], launcher: Launcher) -> None:
     )
     with FileLock(f"{made}.lock"):
         if not made.exists():
-            with tempfile.TemporaryDirectory(dir=shared) as empty:
-                if launcher.run([*options, "--cache-dir=cache", "-c", _USUAL_IMPORTS], Path(empty)).code == 0:
+            with temporary_folder(shared) as empty:
+                if launcher.run([*options, "--cache-dir=cache", "-c", _USUAL_IMPORTS], empty).code == 0:
                     Path(empty, "cache").rename(made)
         with suppress(OSError):
             shutil.copytree(made, cache)
