@@ -134,8 +134,8 @@ TYPES = {
     ),
     "empty collection": (
         "var-annotated",
-        "seen = {}\ndef f(a: str) -> None:\n    seen[a] = 1.5\n",
-        "seen: dict[str, float] = {}\ndef f(a: str) -> None:\n    seen[a] = 1.5\n",
+        "# mypy: local-partial-types\nseen = {}\ndef f(a: str):\n    seen[a] = 1.5\n",
+        "# mypy: local-partial-types\nseen: dict[str, float] = {}\ndef f(a: str):\n    seen[a] = 1.5\n",
     ),
     "no return type": (
         "no-untyped-def",
