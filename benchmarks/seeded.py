@@ -150,7 +150,8 @@ class Subject:
                     issue.write_text(_issue(self._imports(module), function, *json.loads(failure)))
                     yield f"{module}.{function.name}@{splice.start} ({sort})", module, issue
                 (self.repo / "conftest.py").unlink(missing_ok=True)
-                Path(source.path).write_text(source.text)
+                # A repair may have edited other files too.
+                subprocess.run(["git", "checkout", "-q", "."], cwd=self.repo, check=True)
 
     def _faults(self, chance: random.Random) -> Iterator[tuple[str, str, Source, ast.FunctionDef, Splice]]:
         """In random order, the sorts taking turns."""
