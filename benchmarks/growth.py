@@ -13,6 +13,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.caches import own_caches
+
 _MODULES, _FUNCTIONS = 50, 20  # a usual repository: 50 modules of 20 functions, and a test for each function
 _PARAGRAPHS = 10  # a usual issue: 3 KB
 _EDITS = 20  # a usual diff: 20 functions and their tests
@@ -113,15 +115,10 @@ def main() -> None:
     options = parser.parse_args()
     print("| Input | CPU, usual | CPU, larger | Ratio | Memory, usual | Memory, larger | Ratio |")
     print("|---" * 7 + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
-        measure("issue", 1, Path(folder))  # makes the bytecode, and mypy's cache of the standard library
+    with own_caches() as folder:
+        measure("issue", 1, folder)  # makes the bytecode, and mypy's cache of the standard library
         for case in options.cases or CASES:
-            (cpu, memory), (more_cpu, more_memory) = (
-                measure(case, n, Path(folder)) for n in (1, options.times)
-            )
+            (cpu, memory), (more_cpu, more_memory) = (measure(case, n, folder) for n in (1, options.times))
             print(
                 f"| {case} | {cpu:.1f} s | {more_cpu:.1f} s | {more_cpu / cpu:.1f} "
                 f"| {memory:.0f} MB | {more_memory:.0f} MB | {more_memory / memory:.1f} |",

@@ -11,7 +11,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -20,6 +19,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from benchmarks.caches import own_caches
 from benchmarks.releases import copy_of
 
 _HOOKS = """\
@@ -147,11 +147,7 @@ def main() -> None:
     runs = parser.parse_args().runs
     print("| Project | Change | fixer-bot | pre-commit | Ratio | CPU ratio | First run | Memory | mypy ran |")
     print("|---" * 9 + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
-        # An installed package has bytecode; a checkout may not.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
+    with own_caches() as folder:
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         for case in CASES:
             repo = Path(folder, case.release.partition("=")[0])

@@ -36,6 +36,15 @@ def functions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]
             yield from functions(node, prefix)
 
 
+def defaults_of(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
+    """The parameters that have a default, each with it."""
+    positional = zip(
+        reversed(arguments.posonlyargs + arguments.args), reversed(arguments.defaults), strict=False
+    )
+    by_keyword = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    return {parameter: default for parameter, default in (*positional, *by_keyword) if default}
+
+
 def lines_of(node: ast.stmt | ast.expr | ast.ExceptHandler) -> range:
     """The numbers of a node's lines, its decorators' included."""
     first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))

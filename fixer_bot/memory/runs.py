@@ -38,7 +38,7 @@ class StoredAttempt:
 
     @property
     def blocked_by(self) -> list[str]:
-        return list(dict.fromkeys(finding.rule for finding in self.review.blocking))
+        return list(self.review.blocked_by)
 
 
 @dataclass(frozen=True)

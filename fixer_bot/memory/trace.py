@@ -60,7 +60,7 @@ def _data(event: events.Event) -> dict[str, Any]:
                 "passed": attempt.review.passed,
                 "score": attempt.score,
                 "files": list(attempt.paths),
-                "blocked_by": sorted({finding.rule for finding in attempt.review.blocking}),
+                "blocked_by": sorted(attempt.review.blocked_by),
             }
         case events.Finished(result):
             ending = ("outcome", "stop_reason", "evidence", "written", "reason")

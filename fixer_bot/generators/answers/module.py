@@ -129,14 +129,6 @@ class Module:
         return line, statement + "\n" * (2 if isinstance(body[0], syntax.Function | ast.ClassDef) else 1)
 
 
-def defaults_of(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
-    positional = zip(
-        reversed(arguments.posonlyargs + arguments.args), reversed(arguments.defaults), strict=False
-    )
-    by_keyword = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    return {parameter: default for parameter, default in (*positional, *by_keyword) if default}
-
-
 def _order(statement: ast.stmt) -> tuple[bool, str]:
     if isinstance(statement, ast.ImportFrom):
         return True, "." * statement.level + (statement.module or "")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fixer_bot import syntax, text
-from fixer_bot.generators.answers.module import Edit, Module, defaults_of
+from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
@@ -97,7 +97,7 @@ def _is_called_anew(function: syntax.Function, change: Change, keywords: str | N
 def _optional(module: Module, function: syntax.Function, parameter: ast.arg) -> str | None:
     """A new parameter with a default: its own, else one that switches off what it adds, if any does."""
     annotation = module.code(parameter.annotation) if parameter.annotation else ""
-    if given := defaults_of(function.args).get(parameter):
+    if given := syntax.defaults_of(function.args).get(parameter):
         default = module.code(given)
     else:
         uses = [

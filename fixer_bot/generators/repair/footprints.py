@@ -13,6 +13,7 @@ from fixer_bot.generators.repair.bench import Place
 from fixer_bot.generators.repair.candidate import Candidate
 from fixer_bot.generators.repair.site import Site
 from fixer_bot.generators.repair.source import spliced
+from fixer_bot.syntax import lines_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Watched:
         source, function = site.source, site.function
         if function is None or site.runs_at_import or candidate.needs_import:
             return cls(None, [])
-        first = min(node.lineno for node in (function, *function.decorator_list))
+        first = lines_of(function)[0]
         start, end = source.line_start(first), source.rows(function)[1]
         inside = (each for each in candidate.splices.get(source.path, ()) if start < each.start <= end)
         text = spliced(source.text[:end], inside)[start:]

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fixer_bot import text as plain
-from fixer_bot.syntax import Function, parse
+from fixer_bot.syntax import Function, defaults_of, parse
 
 Placed = ast.expr | ast.stmt | ast.keyword | ast.arg | ast.ExceptHandler
 
@@ -67,6 +67,16 @@ def clauses(test: ast.expr) -> list[ast.expr]:
 def parameters(function: Function) -> list[str]:
     """Those that a call can name."""
     return [each.arg for each in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)]
+
+
+def constant_options(function: Function) -> dict[str, ast.Constant]:
+    """The keywords that a call may leave out, where their default is a constant."""
+    defaults = defaults_of(function.args).items()
+    return {
+        parameter.arg: default
+        for parameter, default in defaults
+        if isinstance(default, ast.Constant) and parameter not in function.args.posonlyargs
+    }
 
 
 def last_name(node: ast.AST) -> str:

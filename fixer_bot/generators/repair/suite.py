@@ -60,7 +60,7 @@ class Suite:
 
     def reach(self, lines: Sequence[Line]) -> list[str]:
         """The passing tests that are known to run any of the lines."""
-        return list(dict.fromkeys(name for line in lines for name in self.reaching.get(line, ())))
+        return _tests_at(lines, self.reaching)
 
     def footprints(
         self, candidate: Candidate, place: Place | None, lines: Sequence[Line]
@@ -72,8 +72,7 @@ class Suite:
         """Of the tests that reach the edit and fail on the base, those that the candidate turns green."""
         paths = candidate.splices if candidate.needs_import else ()
         lines = [*candidate.lines, *(line for line in self._red_reaching if line[0] in paths)]
-        names = list(dict.fromkeys(name for line in lines for name in self._red_reaching.get(line, ())))
-        green = list(self._passing(candidate, None, names, _QUICK_SECONDS))
+        green = list(self._passing(candidate, None, _tests_at(lines, self._red_reaching), _QUICK_SECONDS))
         # A test that was red only for what ran before it is no evidence.
         return frozenset(green) - self._passing(Candidate(), None, green, _THOROUGH_SECONDS).keys()
 
@@ -120,6 +119,10 @@ class Suite:
         assert self._worker
         failed = self._worker.ask("test", candidate=candidate.wire, names=names, seconds=seconds)
         return "the tests' process" if failed is None else str(failed)
+
+
+def _tests_at(lines: Sequence[Line], reaching: dict[Line, list[str]]) -> list[str]:
+    return list(dict.fromkeys(name for line in lines for name in reaching.get(line, ())))
 
 
 def _varied_first(names: list[str], words: frozenset[str]) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fixer_bot.generators.repair.source import Placed, Source, Splice, last_name, spliced
+from fixer_bot.generators.repair.source import Placed, Source, Splice, constant_options, last_name, spliced
 from fixer_bot.syntax import Function, parse
 
 Slot = tuple[str, object]  # the name of what is called, and an argument's position or keyword
@@ -96,14 +96,8 @@ def _with_an_option(
             if called == name and isinstance(key, str)
         }
         for function in functions.get(name, ())[:2]:
-            given = function.args
-            defaults = [
-                *zip(given.args[::-1], given.defaults[::-1], strict=False),
-                *zip(given.kwonlyargs, given.kw_defaults, strict=True),
-            ]
-            for parameter, default in defaults:
-                if isinstance(default, ast.Constant):
-                    options.setdefault(parameter.arg, list(_near(default))[:1])
+            for key, default in constant_options(function).items():
+                options.setdefault(key, list(_near(default))[:1])
         for call in calls:
             arguments: list[Placed] = [*call.args, *call.keywords]
             for key in sorted(options.keys() - {each.arg for each in call.keywords}):

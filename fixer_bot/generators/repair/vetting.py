@@ -28,7 +28,7 @@ class Vetter:
             for number, variation in enumerate(variations)
             for first, second in variation.repeats
         ]
-        self.baseline = Baseline(steady, known.symptom, repeats)
+        self._baseline = Baseline(steady, known.symptom, repeats)
 
     def survivor(self, candidate: Candidate, kept: float) -> Survivor:
         """`kept` is the share of the issue's other outputs that stay."""
@@ -36,7 +36,7 @@ class Vetter:
         watched = Watched.at(site, candidate)
         behaviour, offsets = self._observe(candidate, watched.place)
         is_checked = bool(suite.reach(self._known.trace.raised[:1]))
-        judged = self.baseline.judge(
+        judged = self._baseline.judge(
             candidate, behaviour, kept, len(suite.reach(candidate.lines)), is_checked
         )
         factors = dict(judged.factors)

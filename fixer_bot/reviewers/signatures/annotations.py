@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fixer_bot.reviewers.signatures.modules import Module, imported_name
 from fixer_bot.reviewers.signatures.parameters import Break
-from fixer_bot.syntax import Function, parse
+from fixer_bot.syntax import Function, defaults_of, parse
 
 _ALIAS_DEPTH = 4
 _VAGUE = ("Any", "object")
@@ -100,10 +100,8 @@ def _is_narrowed(had: set[str], has: set[str]) -> bool:
 
 def _defaults_to_none(function: Function, name: str) -> bool:
     """`limit: int = None` still takes None."""
-    args = function.args
-    positional = zip(reversed([*args.posonlyargs, *args.args]), reversed(args.defaults), strict=False)
-    defaults = [*positional, *zip(args.kwonlyargs, args.kw_defaults, strict=True)]
-    return any(each.arg == name and default and ast.unparse(default) == "None" for each, default in defaults)
+    defaults = defaults_of(function.args).items()
+    return any(each.arg == name and ast.unparse(default) == "None" for each, default in defaults)
 
 
 def _aliased(node: ast.expr, module: Module, depth: int) -> tuple[ast.expr, Module] | None:

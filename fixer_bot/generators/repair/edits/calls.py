@@ -9,7 +9,7 @@ from fixer_bot.generators.repair import precedence
 from fixer_bot.generators.repair.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.repair.edits.siblings import works_here
 from fixer_bot.generators.repair.site import Edit, Site
-from fixer_bot.generators.repair.source import Placed, last_name, names_in, parameters
+from fixer_bot.generators.repair.source import Placed, constant_options, last_name, names_in, parameters
 from fixer_bot.syntax import Function
 
 _OPTIONAL_ARGUMENTS = {
@@ -181,13 +181,10 @@ def add_argument(node: ast.Call, site: Site) -> Iterator[Edit]:
             yield from (with_import(site.add_argument(node, each, 0.3), each) for each in arguments)
     left_out = _open_parameters(node, site)
     for definition in _definitions(node, site):
-        given = definition.args
-        defaults = [*zip(given.args[::-1], given.defaults[::-1], strict=False)]
-        for parameter, default in [*defaults, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]:
-            if parameter.arg in left_out and isinstance(default, ast.Constant):
-                value = default.value
-                for other in [not value] if isinstance(value, bool) else [True] if value is None else []:
-                    yield site.add_argument(node, f"{parameter.arg}={other}", 0.05 if value is None else 0.25)
+        for option, default in constant_options(definition).items():
+            value = default.value
+            if option in left_out and (value is None or isinstance(value, bool)):
+                yield site.add_argument(node, f"{option}={not value}", 0.05 if value is None else 0.25)
     elsewhere: dict[str, float] = {}
     for call in site.source.calls.get(name, ()):
         for keyword in call.keywords:
