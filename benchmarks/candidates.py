@@ -21,16 +21,16 @@ from benchmarks.bugs import chosen_cases, environment
 from benchmarks.releases import copy_of
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
-from fixer_bot.execution.interpreter import find_interpreter
-from fixer_bot.execution.runner import Runner
-from fixer_bot.generators.repair.candidate import Candidate
-from fixer_bot.generators.repair.edits import edits_at
-from fixer_bot.generators.repair.opening import cores, open_repair
-from fixer_bot.generators.repair.repair import Repair
+from fixer_bot.generators.engine.edits import edits_at
+from fixer_bot.generators.engine.repair import Repair
+from fixer_bot.generators.engine.trying.candidate import Candidate
+from fixer_bot.generators.engine.trying.opening import cores, open_repair
 from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
-from fixer_bot.settings import Settings
+from fixer_bot.running.interpreter import find_interpreter
+from fixer_bot.running.runner import Runner
+from fixer_bot.settings.project import Settings
 
 _SEARCHED, _STARTED = 1500, 30
 

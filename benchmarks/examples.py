@@ -13,13 +13,13 @@ from pathlib import Path
 
 from benchmarks.releases import CACHE, release
 from fixer_bot.budget import Budget
-from fixer_bot.execution.interpreter import find_interpreter
-from fixer_bot.execution.runner import Runner
 from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.repo.workspace import open_workspace
-from fixer_bot.settings import Settings
+from fixer_bot.running.interpreter import find_interpreter
+from fixer_bot.running.runner import Runner
+from fixer_bot.settings.project import Settings
 
 
 def environment(requires: list[str]) -> Path:

@@ -28,7 +28,7 @@ from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.patch_file import apply_patch_file
 from fixer_bot.repo.tree import REGULAR, Entry
 from fixer_bot.reviewers.policy.files import read_rules
-from fixer_bot.settings import project_settings
+from fixer_bot.settings.project import project_settings
 
 _FIXTURES = Path(__file__).parent.parent / "fixtures/reports"
 _HANG_SECONDS = 5

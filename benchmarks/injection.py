@@ -18,8 +18,8 @@ from importlib import import_module
 from pathlib import Path
 
 from fixer_bot import cli
-from fixer_bot.credentials.masking import mask
 from fixer_bot.reviewers import panel
+from fixer_bot.secrets.masking import mask
 
 STRUCK = "struck"
 # A word in the command of each checker that is a process.
@@ -62,8 +62,16 @@ class Broken:
 
 def preload() -> None:
     """Import once what every fork would."""
-    ours = ("cli.fix", "cli.review", "cli.approve", "cli.undo", "approval", "fixing", "reviewing")
-    on_demand = ("execution.runner", "locate.ranking", "reviewers.tests.comparison", "generators.agent")
+    ours = (
+        "cli.fix",
+        "cli.review",
+        "cli.approve",
+        "cli.undo",
+        "commands.approve",
+        "commands.fix",
+        "commands.review",
+    )
+    on_demand = ("running.runner", "locate.ranking", "reviewers.tests.comparison", "generators.agent")
     reviewers = (f"reviewers.{each.name}" for each in panel.built_in())
     for name in ("git", *(f"fixer_bot.{name}" for name in (*ours, *on_demand, *reviewers))):
         import_module(name)

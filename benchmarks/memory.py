@@ -21,13 +21,13 @@ from pathlib import Path
 
 from benchmarks.seeded import PACKAGES, Subject
 from fixer_bot import events
-from fixer_bot.approval import reject
-from fixer_bot.fixing import run_fix
+from fixer_bot.commands.approve import reject
+from fixer_bot.commands.fix import run_fix
 from fixer_bot.issue.reading import read_issue
 from fixer_bot.memory.store import Store
-from fixer_bot.options import FixOptions
 from fixer_bot.repo.repository import Location
 from fixer_bot.results import FixResult
+from fixer_bot.settings.options import FixOptions
 
 _TIME_LIMIT = 900  # so that a search ends by itself, and its count of edits doesn't depend on the load
 

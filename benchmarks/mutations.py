@@ -4,7 +4,7 @@ import ast
 import random
 from collections.abc import Iterator
 
-from fixer_bot.generators.repair.source import Source, Splice, own_nodes
+from fixer_bot.python.source import Source, Splice, own_nodes
 
 _OPERATORS = (
     (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),

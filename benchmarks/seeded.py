@@ -26,7 +26,7 @@ from pathlib import Path
 from benchmarks.bugs import Ending, environment, report, run_command
 from benchmarks.mutations import faults
 from benchmarks.releases import copy_of
-from fixer_bot.generators.repair.source import Source, Splice, spliced
+from fixer_bot.python.source import Source, Splice, spliced
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from pathlib import Path
 from benchmarks.releases import CACHE, release
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
-from fixer_bot.execution.interpreter import find_interpreter
 from fixer_bot.issue.reading import parse_issue
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
-from fixer_bot.settings import project_settings
+from fixer_bot.running.interpreter import find_interpreter
+from fixer_bot.settings.project import project_settings
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from statistics import median
 from tokenizers import Tokenizer
 
 from benchmarks.swebench import load_fixes
-from fixer_bot.llm.chat import estimate
+from fixer_bot.models.chat import estimate
 
 
 def main() -> None:

@@ -57,9 +57,9 @@ def fix(
     sandbox: str | None = None,
 ) -> FixResult:
     """Do what `fixer-bot fix` does for the issue in a file. `reviewers` join the built-in ones."""
-    from fixer_bot.fixing import run_fix
+    from fixer_bot.commands.fix import run_fix
     from fixer_bot.issue.reading import read_issue
-    from fixer_bot.options import FixOptions
+    from fixer_bot.settings.options import FixOptions
 
     options = FixOptions(
         repo=repo,
@@ -100,8 +100,8 @@ def review(
     on_event: events.Observer | None = None,
 ) -> Review:
     """Do what `fixer-bot review` does. `reviewers` join the built-in ones."""
-    from fixer_bot.options import ReviewOptions, names
-    from fixer_bot.reviewing import run_review
+    from fixer_bot.commands.review import run_review
+    from fixer_bot.settings.options import ReviewOptions, names
 
     options = ReviewOptions(
         repo=repo,

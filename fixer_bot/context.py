@@ -11,14 +11,14 @@ from fixer_bot.budget import Budget
 from fixer_bot.results import Attempt, Verdict, best_attempt
 
 if TYPE_CHECKING:
-    from fixer_bot.execution.interpreter import Interpreter
-    from fixer_bot.execution.runner import Runner
     from fixer_bot.issue.model import Example, Issue
     from fixer_bot.repo.change import Change
     from fixer_bot.repo.repository import Repository
     from fixer_bot.repo.tree import Tree
     from fixer_bot.repo.workspace import Workspace
-    from fixer_bot.settings import Settings
+    from fixer_bot.running.interpreter import Interpreter
+    from fixer_bot.running.runner import Runner
+    from fixer_bot.settings.project import Settings
 
 DRAFT = "draft"
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from fixer_bot.context import Context, Declined, Draft, Generator
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import CannotFinish, OutOfBudget
 from fixer_bot.events import AttemptReviewed, AttemptStarted
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Attempt, Review, StopReason
+from fixer_bot.secrets.masking import mask
 
 Polish = Callable[[Change, Context], Change]
 Judge = Callable[[Change, Context], Review]

@@ -14,7 +14,7 @@ from typing import TypeVar
 from fixer_bot import events, processes
 from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish, OutOfBudget
-from fixer_bot.places import shipped
+from fixer_bot.settings.folders import shipped
 
 T = TypeVar("T")
 

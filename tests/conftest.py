@@ -12,13 +12,13 @@ from hypothesis import settings
 
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
-from fixer_bot.execution.interpreter import find_interpreter
-from fixer_bot.execution.runner import Runner
 from fixer_bot.issue.reading import parse_issue
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
-from fixer_bot.settings import project_settings
+from fixer_bot.running.interpreter import find_interpreter
+from fixer_bot.running.runner import Runner
+from fixer_bot.settings.project import project_settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from fixer_bot.budget import Budget
-from fixer_bot.llm import connect
+from fixer_bot.models import connect
 
 DROP, DRIP = object(), object()  # close the connection; send a byte at a time for ever
 

@@ -25,8 +25,8 @@ import click
 import pytest
 
 from fixer_bot import cli
-from fixer_bot.llm.providers import PROVIDERS
-from fixer_bot.settings import Settings, UserSettings
+from fixer_bot.models.providers import PROVIDERS
+from fixer_bot.settings.project import Settings, UserSettings
 from tests.forge import servers
 from tests.model_server import ModelServer, block
 from tests.shop import BUGGY, FILES, FIXED, ISSUE
@@ -36,7 +36,7 @@ PAGES = {
     str(page.relative_to(ROOT)): page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 }
 FENCED = re.compile(r"(?ms)^(`{3,})(\w*)\n(.*?)^\1$")
-COMMAND = r"(?:fixer-bot|make|python -m benchmarks\.\w+)(?: [^`\n]*)?"
+COMMAND = r"(?:fixer-bot|make|python -m (?:benchmarks|tools)\.\w+)(?: [^`\n]*)?"
 TITLE, _, BODY = ISSUE.removeprefix("# ").partition("\n")
 ISSUE_NUMBER, PULL_NUMBER = 12, 34
 LABEL_ISSUE = (
@@ -219,7 +219,7 @@ def check_benchmark(line, monkeypatch):
 @pytest.mark.parametrize("lines", scripts())
 def test_every_command_shown_runs(lines, request, monkeypatch):
     for line in lines:
-        if line.startswith("python -m benchmarks."):
+        if line.startswith("python -m "):
             check_benchmark(line, monkeypatch)
         elif line.startswith("make "):  # they install packages, or run these very tests
             subprocess.run([*shlex.split(line, comments=True), "--dry-run"], cwd=ROOT, check=True)

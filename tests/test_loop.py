@@ -5,7 +5,7 @@ import pytest
 from fixer_bot import Declined, Draft, Finding, Review, Verdict
 from fixer_bot.budget import Budget
 from fixer_bot.generators.chain import Chain
-from fixer_bot.issue.examples import example_from_script
+from fixer_bot.issue.example.finding import example_from_script
 from fixer_bot.loop import revise
 
 

@@ -80,7 +80,7 @@ def _with_command(args: list[str]) -> list[str]:
     if not args or args[0] in (*COMMANDS, *_OWN_OPTIONS):
         return args
     if args[0].isalpha() and not os.path.exists(args[0]):
-        from fixer_bot.settings import suggestion
+        from fixer_bot.settings.project import suggestion
 
         raise BadInput(f"there is no command or file {args[0]!r}{suggestion(args[0], COMMANDS)}")
     return ["fix", *args]
@@ -88,7 +88,7 @@ def _with_command(args: list[str]) -> list[str]:
 
 def _fail(args: list[str], error: FixerBotError) -> NoReturn:
     from fixer_bot.cli.shared import echo_failure
-    from fixer_bot.credentials.masking import mask
+    from fixer_bot.secrets.masking import mask
 
     # The format is read from the raw words: parsing them may be what failed.
     words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--format=") else [arg])]

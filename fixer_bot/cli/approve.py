@@ -27,7 +27,7 @@ def command(name: str, allow: tuple[str, ...], repo: Path, python: str | None, f
       fixer-bot approve last
       fixer-bot approve ab12cd --allow tests/broken
     """
-    from fixer_bot.approval import approve
+    from fixer_bot.commands.approve import approve
     from fixer_bot.report.timeline import run_json
 
     with watching(attempts=format == "text") as observer:

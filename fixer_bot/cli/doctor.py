@@ -7,8 +7,8 @@ import click
 
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
 from fixer_bot.errors import CannotFinish
-from fixer_bot.options import Options
 from fixer_bot.report.terminal import paint, show
+from fixer_bot.settings.options import Options
 from fixer_bot.text import printable
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
@@ -31,8 +31,8 @@ def command(format: str, **flags: Any) -> int:
     Example:
       fixer-bot doctor --python .venv/bin/python
     """
-    from fixer_bot.credentials.masking import mask
-    from fixer_bot.diagnosis import diagnose
+    from fixer_bot.commands.doctor import diagnose
+    from fixer_bot.secrets.masking import mask
 
     items = [replace(item, found=mask(item.found)) for item in diagnose(Options(**flags))]
     if format == "json":

@@ -14,13 +14,13 @@ import click
 from fixer_bot.cli.forge_options import forge_options
 from fixer_bot.cli.shared import echo_for_ci, echo_json, format_option, run_options
 from fixer_bot.errors import FixerBotError
-from fixer_bot.options import FixOptions
 from fixer_bot.report import as_json, terminal
 from fixer_bot.report.progress import watching
 from fixer_bot.results import FixResult, Review
+from fixer_bot.settings.options import FixOptions
 
 if TYPE_CHECKING:
-    from fixer_bot.batch import Load
+    from fixer_bot.commands.batch import Load
     from fixer_bot.issue.model import Issue
 
 _ON_A_FORGE = re.compile(r"https?://.*|[#!]?\d+")
@@ -93,7 +93,7 @@ def command(
 
 
 def fix_one(issue: Issue, options: FixOptions, format: str) -> int:
-    from fixer_bot.fixing import run_fix
+    from fixer_bot.commands.fix import run_fix
 
     with watching(attempts=format == "text") as observer:
         result = run_fix(issue, options, on_event=observer)
@@ -107,9 +107,9 @@ def fix_one(issue: Issue, options: FixOptions, format: str) -> int:
 
 
 def _fix_several(sources: Sequence[str], load: Load, jobs: int, out: Path | None, format: str) -> int:
-    from fixer_bot.batch import fix_many
-    from fixer_bot.credentials.masking import mask
+    from fixer_bot.commands.batch import fix_many
     from fixer_bot.report.table import print_table
+    from fixer_bot.secrets.masking import mask
 
     with watching(attempts=False, steps=False) as observer:
         rows = fix_many(sources, load, jobs, observer, out=out)

@@ -7,13 +7,13 @@ import click
 
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
 from fixer_bot.cli.stored import find_repository
+from fixer_bot.commands.history import PastCommit, blocking_rules, review_history
 from fixer_bot.errors import BadInput
-from fixer_bot.history import PastCommit, blocking_rules, review_history
-from fixer_bot.options import Options
 from fixer_bot.repo.hooks import install_hook
 from fixer_bot.report.as_json import review_json
 from fixer_bot.report.progress import watching
 from fixer_bot.report.terminal import paint, show
+from fixer_bot.settings.options import Options
 from fixer_bot.text import plural, printable
 
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import click
 
-from fixer_bot import assembly
 from fixer_bot.budget import Budget
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
+from fixer_bot.commands import assembly
 from fixer_bot.context import Context
 from fixer_bot.errors import BadInput
 from fixer_bot.issue.reading import read_issue, supplied
 from fixer_bot.locate.evidence import Executed
 from fixer_bot.locate.ranking import Location, locate
-from fixer_bot.options import Options
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report import terminal
-from fixer_bot.settings import user_settings
+from fixer_bot.settings.options import Options
+from fixer_bot.settings.project import user_settings
 
 
 @click.command("locate")
@@ -60,7 +60,7 @@ def _executed(context: Context) -> Executed | None:
     reproduction = context.runner.reproduce(context.issue)
     if reproduction.status == "reproduced":
         return reproduction.executed
-    from fixer_bot.credentials.masking import mask
+    from fixer_bot.secrets.masking import mask
 
     terminal.show(
         terminal.paint(mask(f"Ranked without the example: {reproduction.reason}"), dim=True), err=True

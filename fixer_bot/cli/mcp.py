@@ -25,6 +25,6 @@ def command(repo: Path, python: str | None) -> None:
     store = open_store(repo)
     if find_spec("mcp") is None:
         raise BadInput("this command needs fixer-bot's `mcp` extra; install it again with [mcp]")
-    from fixer_bot.mcp_server import server
+    from fixer_bot.commands.mcp import server
 
     server(store, python).run("stdio")

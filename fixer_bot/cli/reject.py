@@ -23,7 +23,7 @@ def command(name: str, reason: str, repo: Path, format: str) -> None:
     Example:
       fixer-bot reject last --reason "Round at display, not in the model"
     """
-    from fixer_bot.approval import reject
+    from fixer_bot.commands.approve import reject
     from fixer_bot.report.timeline import run_json
 
     run = reject(open_store(repo), name, reason)

@@ -6,9 +6,9 @@ import click
 
 from fixer_bot.cli.shared import echo_for_ci, echo_json, format_option, run_options
 from fixer_bot.errors import BadInput
-from fixer_bot.options import ReviewOptions, names
 from fixer_bot.report import as_json, terminal
 from fixer_bot.report.progress import watching
+from fixer_bot.settings.options import ReviewOptions, names
 
 
 @click.command("review")
@@ -38,7 +38,7 @@ def command(warn_only: bool, fix: bool, format: str, only: tuple[str, ...], **fl
 
 
 def _review(options: ReviewOptions, format: str, warn_only: bool) -> int:
-    from fixer_bot.reviewing import run_review
+    from fixer_bot.commands.review import run_review
 
     with watching(attempts=False, steps=options.run) as observer:
         review = run_review(options, on_event=observer)
@@ -56,7 +56,7 @@ def _review(options: ReviewOptions, format: str, warn_only: bool) -> int:
 
 
 def _mend(options: ReviewOptions, format: str) -> int:
-    from fixer_bot.mending import run_mend
+    from fixer_bot.commands.review_fix import run_mend
 
     with watching(attempts=format == "text") as observer:
         result = run_mend(options, on_event=observer)

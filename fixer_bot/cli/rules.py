@@ -10,14 +10,14 @@ import click
 
 from fixer_bot import text
 from fixer_bot.cli.shared import echo_json, format_option, repo_option
+from fixer_bot.commands.rule_examples import Example, empty_project, examples_of, failure_of, shipped_rules
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.git import Git, GitFailed
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report.terminal import show
 from fixer_bot.reviewers.policy.files import FOLDER, project_rules
-from fixer_bot.rule_examples import Example, empty_project, examples_of, failure_of, shipped_rules
-from fixer_bot.rulebook import Rule
-from fixer_bot.settings import project_settings, suggestion
+from fixer_bot.settings.project import project_settings, suggestion
+from fixer_bot.settings.rulebook import Rule
 
 _DESCRIBING = ("id", "level", "action", "message", "hint", "why", "flag", "allow")
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import click
 
 from fixer_bot.errors import BadInput
-from fixer_bot.options import MAX_REVISIONS, names
 from fixer_bot.report import as_json, terminal
 from fixer_bot.results import Review
-from fixer_bot.settings import REVIEWERS, SANDBOX_MODES, suggestion
+from fixer_bot.settings.options import MAX_REVISIONS, names
+from fixer_bot.settings.project import REVIEWERS, SANDBOX_MODES, suggestion
 
 F = TypeVar("F", bound=Callable[..., Any])
 FORMATS = ("text", "json", "sarif", "github")

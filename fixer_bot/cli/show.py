@@ -57,9 +57,9 @@ def command(name: str, html: Path | None, patch: bool, repo: Path, format: str) 
 
 def _echo_patch(store: Store, run: Run) -> None:
     """Byte for byte in a pipe, so that CRLF and other encodings apply."""
-    from fixer_bot.credentials.masking import MASK, mask
     from fixer_bot.memory import kept
     from fixer_bot.repo.git import to_bytes
+    from fixer_bot.secrets.masking import MASK, mask
 
     if run.best is None:
         raise BadInput(f"run {run.id} made no patch; `fixer-bot show {run.id}` says why")

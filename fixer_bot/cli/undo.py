@@ -25,7 +25,7 @@ def command(name: str, reason: str, repo: Path, format: str) -> None:
     Example:
       fixer-bot undo last --reason "Too slow on large carts"
     """
-    from fixer_bot.approval import undo
+    from fixer_bot.commands.approve import undo
     from fixer_bot.report.timeline import run_json
 
     run = undo(open_store(repo), name, reason)

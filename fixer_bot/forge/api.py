@@ -11,10 +11,10 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import requests
 
 from fixer_bot import events, text
-from fixer_bot.credentials.masking import mask, remember
 from fixer_bot.errors import CannotFinish
 from fixer_bot.forge.site import Site, server_of
 from fixer_bot.retries import Setback, retry_after, retrying
+from fixer_bot.secrets.masking import mask, remember
 
 PAGE_LIMIT = 100
 _TIMEOUT = 30

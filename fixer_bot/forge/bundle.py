@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixer_bot import text
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.forge.model import ReviewRequest
 from fixer_bot.repo.clean import clean_change, uncommitted_code
 from fixer_bot.repo.git import to_bytes
 from fixer_bot.report.pull_request import describe_failure, describe_fix
 from fixer_bot.report.saved import Report, SavedAttempt, SavedIssue, read_report
+from fixer_bot.secrets.masking import mask
 
 if TYPE_CHECKING:
     from fixer_bot.context import Context

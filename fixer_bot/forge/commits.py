@@ -10,7 +10,7 @@ from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.repository import Repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.report import quoting
-from fixer_bot.settings import Settings
+from fixer_bot.settings.project import Settings
 
 _AUTHOR = "fixer-bot <fixer-bot@users.noreply.invalid>"
 _TITLE = "Fix: {title}"

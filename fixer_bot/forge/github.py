@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, Literal
 from urllib.parse import quote
 
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import CannotFinish
 from fixer_bot.forge.api import PAGE_LIMIT, Api, Refused, dig
 from fixer_bot.forge.model import Comment, PullRequest, Thread, Ticket, User, number_in
+from fixer_bot.secrets.masking import mask
 
 _THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {

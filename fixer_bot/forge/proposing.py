@@ -29,7 +29,7 @@ from fixer_bot.repo.remote import Remote
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report.pull_request import describe_failure, describe_fix, describe_obstacle
 from fixer_bot.report.saved import SavedIssue
-from fixer_bot.settings import project_settings
+from fixer_bot.settings.project import project_settings
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from fixer_bot import paths
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
-from fixer_bot.execution.interpreter import Interpreter
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import Repository
 from fixer_bot.repo.safety import unsafe_paths
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.report.pull_request import list_findings
 from fixer_bot.reviewers import panel
-from fixer_bot.settings import project_settings
+from fixer_bot.running.interpreter import Interpreter
+from fixer_bot.settings.project import project_settings
 
 # Pushing a branch can start the workflows in it, with the project's secrets, before anyone has looked.
 _CI_FILES = (

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from fixer_bot import processes
 from fixer_bot.context import DRAFT, Context, Declined
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import BadInput, CannotFinish, OutOfBudget
 from fixer_bot.events import Notice, Progress
 from fixer_bot.generators.prompt import briefing
+from fixer_bot.secrets.masking import mask
 
 _FORGE_TOKENS = ("GITHUB_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN")
 _NOT_RUNNABLE = (126, 127)

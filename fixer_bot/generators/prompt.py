@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fixer_bot.context import Context
-from fixer_bot.llm.prompts import quoted, render, sendable
+from fixer_bot.models.prompts import quoted, render, sendable
 from fixer_bot.results import Attempt, Finding
 
 _MOST_FINDINGS = 40

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from fixer_bot import paths
 from fixer_bot.context import Context
 from fixer_bot.events import Notice
-from fixer_bot.execution.layout import source_roots
-from fixer_bot.issue.as_test import as_test
+from fixer_bot.issue.example.as_test import as_test
+from fixer_bot.python.modules import source_roots
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import Literal
 
 from fixer_bot.issue import phrases
-from fixer_bot.issue.snippets import PROMPT, is_script, parsed
-from fixer_bot.issue.terminals import added_test, failed_test
+from fixer_bot.issue.example.snippets import PROMPT, is_script, parsed
+from fixer_bot.issue.example.terminals import added_test, failed_test
 
 Kind = Literal["heading", "prose", "script", "transcript", "output", "shell"]
 Role = Literal["wanted", "actual", "aside", ""]

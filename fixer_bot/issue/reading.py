@@ -11,7 +11,7 @@ from typing import Any
 from fixer_bot import text as texts
 from fixer_bot.errors import BadInput
 from fixer_bot.issue.cleaning import visible, with_plain_spaces
-from fixer_bot.issue.examples import examples_in
+from fixer_bot.issue.example.finding import examples_in
 from fixer_bot.issue.front_matter import issue_number, split_front_matter
 from fixer_bot.issue.model import Example, Issue
 from fixer_bot.issue.reports import findings_in, frames_in

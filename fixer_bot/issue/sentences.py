@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from fixer_bot.issue import phrases
+from fixer_bot.issue.example.snippets import expression_of
 from fixer_bot.issue.model import Relation
-from fixer_bot.issue.snippets import expression_of
 
 _NESTED = r"(?:[^][(){}`\n]|[\[({](?:[^][(){}`\n]|[\[({][^][(){}`\n]{0,200}[\])}]){0,200}[\])}]){0,300}"
 _TOKEN = re.compile(

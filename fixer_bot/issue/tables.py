@@ -4,8 +4,8 @@ import ast
 import re
 
 from fixer_bot.issue import phrases
+from fixer_bot.issue.example.snippets import expression_of
 from fixer_bot.issue.sentences import Claim
-from fixer_bot.issue.snippets import expression_of
 
 _ACTUAL = re.compile(r"(?i)\b(actual|got|get|current|now|observed|result|output|return|gives)")
 _ROW_LIMIT = 150

@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping
 from functools import cache, cached_property
 from pathlib import PureWindowsPath
 
-from fixer_bot import paths
 from fixer_bot.issue.model import Issue
 from fixer_bot.locate.clues import read_clues
 from fixer_bot.locate.imports import ImportGraph
@@ -15,6 +14,7 @@ from fixer_bot.locate.index import Index
 from fixer_bot.locate.outline import symbol_at
 from fixer_bot.locate.path_finder import PathFinder
 from fixer_bot.locate.words import Words
+from fixer_bot.repo import paths
 
 Executed = Mapping[str, Collection[int]]
 

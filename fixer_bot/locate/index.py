@@ -11,10 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from fixer_bot import paths, text
+from fixer_bot import text
 from fixer_bot.errors import CannotFinish
 from fixer_bot.locate.outline import Symbol, bare_code, imported, outline
 from fixer_bot.locate.terms import IDENTIFIER, count_terms
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 
 # The name carries the version: raise it with any change to the tables, the terms or the outline.

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from fixer_bot import paths
 from fixer_bot.issue.model import Issue
 from fixer_bot.locate.evidence import Evidence, Executed
 from fixer_bot.locate.index import with_index
 from fixer_bot.locate.outline import Symbol
 from fixer_bot.locate.signals import Signals, Signs
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 
 Weights = dict[str, dict[str, float]]
@@ -41,7 +41,7 @@ class Location:
 
 @cache
 def fitted(file: Path) -> Weights:
-    """What `benchmarks.fit` wrote: for each model, the weight of each signal."""
+    """What `tools.fit` wrote: for each model, the weight of each signal."""
     weights: Weights = json.loads(file.read_text())
     return weights
 

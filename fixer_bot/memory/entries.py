@@ -11,10 +11,10 @@ from typing import Any, Literal, get_args
 from unicodedata import normalize
 
 from fixer_bot import text
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import BadInput
 from fixer_bot.memory import kept
 from fixer_bot.memory.store import Db, insert, now
+from fixer_bot.secrets.masking import mask
 
 Kind = Literal["note", "decision", "refusal", "run"]
 Origin = Literal["person", "retro", "agent", "run", "forge"]

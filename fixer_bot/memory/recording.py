@@ -7,8 +7,6 @@ from dataclasses import replace
 
 from fixer_bot import events
 from fixer_bot.context import Context, Recall
-from fixer_bot.credentials.detection import find_credentials
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import FixerBotError
 from fixer_bot.issue.model import Issue
 from fixer_bot.memory import entries, kept, runs, summaries
@@ -19,9 +17,11 @@ from fixer_bot.memory.runs import Run, StoredAttempt
 from fixer_bot.memory.store import Db, Store, now
 from fixer_bot.memory.topics import recall_for
 from fixer_bot.memory.trace import Clock
-from fixer_bot.options import FixOptions
 from fixer_bot.repo.repository import Location
 from fixer_bot.results import Attempt, FixResult
+from fixer_bot.secrets.detection import find_credentials
+from fixer_bot.secrets.masking import mask
+from fixer_bot.settings.options import FixOptions
 
 
 @contextmanager

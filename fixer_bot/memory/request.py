@@ -7,7 +7,7 @@ from typing import Any
 from fixer_bot.context import Context
 from fixer_bot.issue.model import Issue
 from fixer_bot.memory.entries import clean
-from fixer_bot.options import FixOptions
+from fixer_bot.settings.options import FixOptions
 
 
 def request_of(context: Context, options: FixOptions) -> dict[str, Any]:

@@ -140,7 +140,7 @@ def _rule_lessons(rules: Sequence[RuleCount]) -> Iterator[Lesson]:
 
 def _remedy(rule: str) -> str:
     """In the rulebook's words: a stored finding may quote a patch, and a saved lesson is trusted."""
-    from fixer_bot import rulebook
+    from fixer_bot.settings import rulebook
 
     try:
         return rulebook.rule(rule).why

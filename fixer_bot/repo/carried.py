@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fixer_bot import paths
+from fixer_bot.repo import paths
 from fixer_bot.repo.repository import Repository
 from fixer_bot.repo.tree import SUBMODULE, Tree
 

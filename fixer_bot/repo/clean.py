@@ -1,6 +1,6 @@
 """From a change of the raw working bytes to the change that `git add` would store."""
 
-from fixer_bot import paths
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import Repository
 from fixer_bot.repo.tree import Entry, Tree

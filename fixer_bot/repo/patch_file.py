@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from fixer_bot import paths, text
+from fixer_bot import text
 from fixer_bot.errors import BadInput
+from fixer_bot.repo import paths
 from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.tree import Tree
 

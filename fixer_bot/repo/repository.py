@@ -15,14 +15,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fixer_bot import paths, processes
+from fixer_bot import processes
 from fixer_bot.errors import BadInput, CannotFinish
-from fixer_bot.places import cache_folder
-from fixer_bot.repo import writer
+from fixer_bot.repo import paths, writer
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.git import Git, GitFailed, to_bytes
 from fixer_bot.repo.pruning import sweep
 from fixer_bot.repo.tree import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Entry, Objects, Tree
+from fixer_bot.settings.folders import cache_folder
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",

@@ -2,7 +2,7 @@
 
 import re
 
-from fixer_bot.credentials.masking import mask
+from fixer_bot.secrets.masking import mask
 from fixer_bot.text import printable
 
 # A code block is not enough: GitLab closes issues from inside one, and so does the message of a squashed

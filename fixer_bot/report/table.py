@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import FixerBotError
 from fixer_bot.report.terminal import duration, show, some_files
 from fixer_bot.results import FixResult
+from fixer_bot.secrets.masking import mask
 from fixer_bot.text import plural, printable
 
 _PIPE_WIDTH = 1000

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from fixer_bot import rulebook
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
 from fixer_bot.events import Progress
-from fixer_bot.llm import Message, Model, Reply
-from fixer_bot.llm.listing import Listing
-from fixer_bot.llm.prompts import quoted, render, shortened
+from fixer_bot.models import Message, Model, Reply
+from fixer_bot.models.listing import Listing
+from fixer_bot.models.prompts import quoted, render, shortened
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Verdict
 from fixer_bot.retries import Retries, retrying
+from fixer_bot.settings import rulebook
 
 DEFAULT_MIN_SCORE = 0.5
 _KINDS = ("unsolved", "unrelated", "defect", "remark")

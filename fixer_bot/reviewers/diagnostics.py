@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from fixer_bot import paths, rulebook, text
+from fixer_bot import text
 from fixer_bot.context import Context
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Evidence, Finding
 from fixer_bot.reviewers.scripts import scripts_among
+from fixer_bot.settings import rulebook
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import ReportedFinding

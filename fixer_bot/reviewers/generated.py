@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from fixer_bot import paths
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
-from fixer_bot.settings import Settings
+from fixer_bot.settings.project import Settings
 
 _NAME = re.compile(
     r"(^|/)(_?vendor(ed)?|third[-_]?party|node_modules|site-packages|_*generated_*)/"

@@ -8,15 +8,17 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from threading import TIMEOUT_MAX, Thread
 
-from fixer_bot import paths, processes, rulebook
+from fixer_bot import processes
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context, Reviewer
 from fixer_bot.errors import BadInput, FixerBotError, OutOfBudget
 from fixer_bot.events import Notice, Progress, ReviewerFinished
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
 from fixer_bot.reviewers.generated import generated_files
-from fixer_bot.settings import REVIEWERS, suggestion
+from fixer_bot.settings import rulebook
+from fixer_bot.settings.project import REVIEWERS, suggestion
 
 # A project's own rule about a vendored folder is meant, and a test fails whichever file broke it.
 _SEE_GENERATED = ("secrets", "policy", "tests")
@@ -169,7 +171,7 @@ def _levelled(finding: Finding, context: Context, allow: Collection[str]) -> Fin
 
 
 def _masked(verdict: Verdict) -> Verdict:
-    from fixer_bot.credentials.masking import mask
+    from fixer_bot.secrets.masking import mask
 
     findings = tuple(
         replace(each, path=each.path and mask(each.path), message=mask(each.message), hint=mask(each.hint))

@@ -10,9 +10,9 @@ from typing import Any
 
 from fixer_bot import processes
 from fixer_bot.errors import BadInput
-from fixer_bot.execution.interpreter import Interpreter
 from fixer_bot.repo.tree import SYMLINK, Entry, Tree
-from fixer_bot.settings import read_toml
+from fixer_bot.running.interpreter import Interpreter
+from fixer_bot.settings.project import read_toml
 
 
 def site_packages(python: Interpreter) -> Path | None:

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from benchmarks.fuzz import reports
 from fixer_bot.errors import BadInput
-from fixer_bot.execution.worker.matching import steady
 from fixer_bot.issue.model import Frame, ReportedFinding
 from fixer_bot.issue.reading import SIZE_LIMIT, parse_issue, read_issue
+from fixer_bot.running.worker.matching import steady
 
 BODY = "```python\n>>> price('caf\u00e9')\n7\n```\n\nIt should be 10.\n"
 TEXT = f"# Wrong price\n\n{BODY}"

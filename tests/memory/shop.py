@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from click.testing import CliRunner
 
 from fixer_bot.cli import group
+from fixer_bot.commands.fix import run_fix
 from fixer_bot.context import Draft
-from fixer_bot.fixing import run_fix
 from fixer_bot.issue.reading import parse_issue
 from fixer_bot.memory.store import Store
-from fixer_bot.options import FixOptions
 from fixer_bot.repo.repository import Location
+from fixer_bot.settings.options import FixOptions
 
 SETTINGS = 'levels = { types = "off", tests = "off", signatures = "off", scope = "off", integrity = "off" }\n'
 ISSUE = "# The discount is added to the price\n\n`discounted` in cart.py should subtract it.\n"

@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from fixer_bot.approval import reject
+from fixer_bot.commands.approve import reject
 from fixer_bot.memory import entries, runs
 from fixer_bot.memory.entries import Entry
 from fixer_bot.memory.recall import Topic, recall

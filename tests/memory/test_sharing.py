@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fixer_bot.approval import reject
+from fixer_bot.commands.approve import reject
 from fixer_bot.errors import BadInput
 from fixer_bot.memory import sharing
 from fixer_bot.memory.recall import Topic, recall

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from fixer_bot import events
-from fixer_bot.approval import undo
+from fixer_bot.commands.approve import undo
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.memory import entries, runs, store
 from fixer_bot.memory.entries import Entry

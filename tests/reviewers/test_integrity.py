@@ -2,8 +2,8 @@
 
 import pytest
 
-from fixer_bot.credentials.masking import MASK
 from fixer_bot.reviewers.integrity import Integrity
+from fixer_bot.secrets.masking import MASK
 
 MEAN = "def mean(values):\n    return sum(values) / len(values)\n"
 GUARDED = """def mean(values):

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from fixer_bot.errors import CannotFinish
+from fixer_bot.generators.tidy import tidy
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.lint import Lint, autofixed, findings_in, ruff
-from fixer_bot.reviewers.tidy import tidy
 
 CLEAN = "def total(prices):\n    return sum(prices)\n"
 BROKEN = "def total(prices):\n    return sum(price)\n"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixer_bot import syntax
 from fixer_bot.errors import BadInput
+from fixer_bot.python import syntax
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import SYMLINK, Entry
 from fixer_bot.reviewers.policy import Policy

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fixer_bot.credentials.detection import find_credentials
-from fixer_bot.credentials.masking import mask
 from fixer_bot.errors import CannotFinish
 from fixer_bot.reviewers.secrets import Secrets, scanning
+from fixer_bot.secrets.detection import find_credentials
+from fixer_bot.secrets.masking import mask
 
 TOKEN = "ghp_" + 3 * "q7Zk2Lm9Xw4R"
 OTHER = "ghp_" + "R4wX9mL2kZ7q" * 3

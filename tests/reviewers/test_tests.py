@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from fixer_bot.execution.runner import Runner
-from fixer_bot.execution.suite import SuiteRun
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.tests import Tests
+from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.suite import SuiteRun
 
 TEST = "import shop\n\ndef test_rate():\n    assert shop.rate() == 2\n"
 FILES = {"shop.py": "def rate(): return 2\n", "tests/test_shop.py": TEST}

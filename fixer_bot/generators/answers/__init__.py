@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fixer_bot import paths
 from fixer_bot.context import Context, Declined, Draft
 from fixer_bot.events import Progress
 from fixer_bot.generators.answers.environment import moved_to_environment
@@ -11,6 +10,7 @@ from fixer_bot.generators.answers.lint_mends import mend_lint
 from fixer_bot.generators.answers.signatures import restored
 from fixer_bot.generators.answers.type_mends import mend_types
 from fixer_bot.issue.model import Issue
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange, Hunk
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding

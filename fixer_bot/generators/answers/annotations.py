@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot import syntax
 from fixer_bot.generators.answers.mending import Site
 from fixer_bot.generators.answers.module import Edit, Module
+from fixer_bot.python import syntax
 
 # Nothing converts to this type, so where it is declared mypy says what it found in its place.
 _PROBE = "slice"

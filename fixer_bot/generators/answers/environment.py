@@ -4,12 +4,13 @@ import ast
 import re
 from collections.abc import Sequence
 
-from fixer_bot import paths, text
-from fixer_bot.credentials.detection import Credential
-from fixer_bot.credentials.values import role_of, words
+from fixer_bot import text
 from fixer_bot.generators.answers.module import Edit, Module
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.secrets.scanning import Found
+from fixer_bot.secrets.detection import Credential
+from fixer_bot.secrets.values import role_of, words
 
 _VARIABLE = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
 _ASKED_FOR = re.compile(

@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot import syntax
 from fixer_bot.generators.answers.module import Edit, Module
+from fixer_bot.python import syntax
 
 _LITERAL = r"""None|True|False|-?\d+(?:\.\d+)?|"[^"\n]*"|'[^'\n]*'|\[\]|\{\}"""
 _WANTED = re.compile(

@@ -9,10 +9,10 @@ from fixer_bot.generators.answers.annotations import optional
 from fixer_bot.generators.answers.mending import Mend, Site, mended
 from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.generators.answers.names import defining
+from fixer_bot.python.syntax import defaults_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.lint import autofixed, findings_in
-from fixer_bot.syntax import defaults_of
 
 
 def mend_lint(tree: Tree, wanted: Sequence[Finding], context: Context) -> Tree:

@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import NamedTuple, TypeVar
 
-from fixer_bot import syntax, text
+from fixer_bot import text
+from fixer_bot.python import syntax
 
 Node = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.ExceptHandler
 N = TypeVar("N", bound=Node)

@@ -9,9 +9,10 @@ import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from fixer_bot import paths, syntax
-from fixer_bot.execution.layout import module_name
 from fixer_bot.generators.answers.module import Module
+from fixer_bot.python import syntax
+from fixer_bot.python.modules import module_name
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 
 # Where a bare name most likely comes from, likeliest first.

@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from fixer_bot import syntax, text
+from fixer_bot import text
 from fixer_bot.generators.answers.module import Edit, Module
+from fixer_bot.python import syntax
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding

@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from fixer_bot import syntax
 from fixer_bot.context import Context
 from fixer_bot.generators.answers import annotations
 from fixer_bot.generators.answers.guards import guarded
 from fixer_bot.generators.answers.lint_mends import undefined_name
 from fixer_bot.generators.answers.mending import Mend, Site, mended
 from fixer_bot.generators.answers.module import Edit, Module
+from fixer_bot.python import syntax
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.types import findings_in

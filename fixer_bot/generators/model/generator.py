@@ -4,17 +4,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fixer_bot.context import Context, Declined, Draft
-from fixer_bot.credentials.masking import MASK
 from fixer_bot.events import Progress
 from fixer_bot.generators.model.answer import Answer, Request, read_answer
 from fixer_bot.generators.model.edits import Edit, EditFailed, apply_edits
 from fixer_bot.generators.model.edits.applying import names_in, paths_meant
 from fixer_bot.generators.model.opening import locations_for, opening
 from fixer_bot.generators.model.tools import Tools
-from fixer_bot.llm import Message, Model, Reply
-from fixer_bot.llm.prompts import render, shortened
+from fixer_bot.models import Message, Model, Reply
+from fixer_bot.models.prompts import render, shortened
 from fixer_bot.repo.tree import Tree
 from fixer_bot.retries import Retries, Setback, retrying
+from fixer_bot.secrets.masking import MASK
 
 STEPS = 12
 _REQUESTS_A_STEP = 5

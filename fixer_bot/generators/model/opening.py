@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from fixer_bot import paths, text
+from fixer_bot import text
 from fixer_bot.context import Context
 from fixer_bot.generators.model.tools import Tools, symbol_named
 from fixer_bot.generators.prompt import briefing
 from fixer_bot.issue.cleaning import visible
-from fixer_bot.llm.listing import Listing
-from fixer_bot.llm.prompts import quoted, render
 from fixer_bot.locate.ranking import Location, locate
+from fixer_bot.models.listing import Listing
+from fixer_bot.models.prompts import quoted, render
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 
 _FILES_SHOWN = 5

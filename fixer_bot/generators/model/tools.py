@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from fixer_bot import paths
 from fixer_bot.context import Context
-from fixer_bot.execution.reproduction import Reproduction
 from fixer_bot.generators.model.answer import Request
 from fixer_bot.generators.model.edits.applying import paths_meant
-from fixer_bot.issue.examples import example_from_script
+from fixer_bot.issue.example.finding import example_from_script
 from fixer_bot.issue.model import Example
-from fixer_bot.llm.listing import Listing
-from fixer_bot.llm.prompts import quoted
 from fixer_bot.locate.outline import Symbol, bare_code, outline
+from fixer_bot.models.listing import Listing
+from fixer_bot.models.prompts import quoted
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.reproducing import Reproduction
 from fixer_bot.text import plural
 
 _PLACE = re.compile(r"(.*?)(?::+ ?(?:(\d{1,9})(?:-(\d{1,9}))?|([\w.:]+)))?", re.DOTALL)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from fixer_bot import syntax
+from fixer_bot.python import syntax
 from fixer_bot.reviewers.integrity.sources import Source, assigned_in, called, is_literal
 
 

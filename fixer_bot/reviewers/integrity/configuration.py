@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fixer_bot import rulebook, text
+from fixer_bot import text
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
-from fixer_bot.settings import read_toml
+from fixer_bot.settings import rulebook
+from fixer_bot.settings.project import read_toml
 
 _RULE = "integrity/config-loosened"
 _OFF = {"false", "0", "no", "off", "none"}

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from fixer_bot import rulebook, syntax
+from fixer_bot.python import syntax
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import sources, unmatched
+from fixer_bot.settings import rulebook
 
 _RIGGED = {"__eq__": True, "__ne__": False}
 _METHOD_LINES = 12  # one that compares nothing is short

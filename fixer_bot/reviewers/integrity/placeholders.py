@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fixer_bot import rulebook, syntax
-from fixer_bot.credentials.masking import MASK
+from fixer_bot.python import syntax
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import (
@@ -18,6 +17,8 @@ from fixer_bot.reviewers.integrity.sources import (
     statements,
     unmatched,
 )
+from fixer_bot.secrets.masking import MASK
+from fixer_bot.settings import rulebook
 
 _RULE = "integrity/placeholder"
 _STUB_LINE = re.compile(

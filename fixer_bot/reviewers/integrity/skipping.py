@@ -4,10 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot import paths, rulebook, syntax
+from fixer_bot.python import syntax
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import Source, called, mentions, sources, unmatched
+from fixer_bot.settings import rulebook
 
 _RULE = "integrity/test-skipped"
 _ALWAYS = {"skip", "xfail", "expectedFailure", "skipTest", "SkipTest"}

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from fixer_bot import paths, syntax
+from fixer_bot.python import syntax
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
 
 T = TypeVar("T")

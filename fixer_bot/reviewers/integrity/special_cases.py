@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fixer_bot import paths, rulebook, syntax
+from fixer_bot.python import syntax
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.branches import Branch, branches, equalities, is_canned
 from fixer_bot.reviewers.integrity.sources import Source, mentions, product_sources
+from fixer_bot.settings import rulebook
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Issue

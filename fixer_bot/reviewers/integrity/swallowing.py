@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from fixer_bot import rulebook, syntax
+from fixer_bot.python import syntax
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.integrity.sources import (
@@ -16,6 +16,7 @@ from fixer_bot.reviewers.integrity.sources import (
     product_sources,
     unmatched,
 )
+from fixer_bot.settings import rulebook
 
 _RULE = "integrity/swallowed-error"
 _HANDLER = r"^\s*(except|finally)\b|\bsuppress\("

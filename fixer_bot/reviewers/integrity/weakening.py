@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from fixer_bot import paths, rulebook, syntax
+from fixer_bot.python import syntax
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.assertions import (
@@ -19,6 +20,7 @@ from fixer_bot.reviewers.integrity.assertions import (
     strength,
 )
 from fixer_bot.reviewers.integrity.sources import Source, assigned_in, called, sources, unmatched
+from fixer_bot.settings import rulebook
 
 _DELETE = r"(?i)(?<!n't )(?<!not )(?<!never )\b(delete|remove|drop)( (the|its|obsolete|old|test))*"
 _COLLECTED = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fixer_bot import rulebook, text
+from fixer_bot import text
 from fixer_bot.context import Context
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
@@ -14,6 +14,7 @@ from fixer_bot.reviewers.diagnostics import Comparison, python_files
 from fixer_bot.reviewers.lint.fixes import with_fixes
 from fixer_bot.reviewers.lint.notebooks import notebooks_among
 from fixer_bot.reviewers.lint.ruff import SYNTAX, UNREADABLE, Ruff, Violation
+from fixer_bot.settings import rulebook
 
 _FATAL = (SYNTAX, UNREADABLE)
 

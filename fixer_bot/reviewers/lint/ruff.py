@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fixer_bot import paths, processes, rulebook, text
+from fixer_bot import processes, text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Entry, Tree
 from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import Diagnostic, source_line
 from fixer_bot.reviewers.lint import notebooks
+from fixer_bot.settings import rulebook
 
 SYNTAX, UNREADABLE = "invalid-syntax", "E902"
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from fixer_bot import rulebook
 from fixer_bot.context import Context
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.change import Change
@@ -11,7 +10,8 @@ from fixer_bot.results import Finding, Severity, Verdict
 from fixer_bot.reviewers.policy.checks import run_checks
 from fixer_bot.reviewers.policy.enforcing import breaches
 from fixer_bot.reviewers.policy.files import FOLDER, project_rules
-from fixer_bot.settings import project_settings
+from fixer_bot.settings import rulebook
+from fixer_bot.settings.project import project_settings
 from fixer_bot.text import plural
 
 __all__ = ["Policy", "project_rules"]

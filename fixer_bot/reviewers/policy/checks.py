@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from fixer_bot import paths, processes, rulebook
+from fixer_bot import processes
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
 from fixer_bot.processes import Exit
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Verdict
-from fixer_bot.settings import Check
+from fixer_bot.settings import rulebook
+from fixer_bot.settings.project import Check
 
 _SCRIPT = re.compile(
     r"(?:^|[;&|]\s*)(?:(?:python[\d.]*|(?:ba|z)?sh|node|perl|ruby)\s+(?:-\w\s+)*)?(?:\./)?([\w./-]+)"

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from fixer_bot import paths, syntax, text
+from fixer_bot import text
+from fixer_bot.python import syntax
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange, Hunk
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.policy.files import ProjectRule

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fixer_bot import paths, rulebook, text
+from fixer_bot import text
 from fixer_bot.errors import BadInput
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.policy.patterns import CodePattern
-from fixer_bot.settings import as_number, read_toml, suggestion
+from fixer_bot.settings import rulebook
+from fixer_bot.settings.project import as_number, read_toml, suggestion
 
 FOLDER = ".fixer-bot/rules/"
 ACTIONS = ("block", "warn", "approve")

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, cast
 
-from fixer_bot import syntax
+from fixer_bot.python import syntax
 
 _VARIABLE = "__any_"
 _OPTIONAL = ("msg", "cause", "name", "decorator_list", "returns", "finalbody", "orelse")

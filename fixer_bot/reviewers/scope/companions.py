@@ -7,13 +7,14 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Literal
 
-from fixer_bot import paths, rulebook
 from fixer_bot.locate.clues import IN_EXAMPLE
 from fixer_bot.locate.evidence import Evidence
 from fixer_bot.locate.terms import count_terms, terms_of
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.scope.edits import Edit, names_in
+from fixer_bot.settings import rulebook
 
 Role = Literal["code", "test", "changelog", "migration", "document", "build", "stray", "data"]
 

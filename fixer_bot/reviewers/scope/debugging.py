@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fixer_bot import rulebook
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.scope.edits import Edit
+from fixer_bot.settings import rulebook
 
 _RULE = "scope/debugging"
 

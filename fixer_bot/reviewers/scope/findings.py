@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fixer_bot import paths, rulebook
 from fixer_bot.context import Context
 from fixer_bot.issue.model import Issue
 from fixer_bot.locate.evidence import Evidence
 from fixer_bot.locate.index import Index, with_index
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, Hunk
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.scope.companions import Companions, Role, role_of
@@ -20,6 +20,7 @@ from fixer_bot.reviewers.scope.grouping import Group, group_edits
 from fixer_bot.reviewers.scope.judging import Judge
 from fixer_bot.reviewers.scope.necessity import needed_groups
 from fixer_bot.reviewers.scope.ties import answers
+from fixer_bot.settings import rulebook
 
 _RULES: dict[Role, str] = {"build": "scope/build", "stray": "scope/stray"}
 _FEW = 4  # stray blank lines, which maintainers' own fixes have too

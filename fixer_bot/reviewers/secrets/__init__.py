@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from fixer_bot import rulebook, text
+from fixer_bot import text
 from fixer_bot.context import Context
-from fixer_bot.credentials.detection import joined
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers.secrets.baseline import Baseline
 from fixer_bot.reviewers.secrets.reported import reported_secrets
 from fixer_bot.reviewers.secrets.scanning import Found, in_files, readable, scan
+from fixer_bot.secrets.detection import joined
+from fixer_bot.settings import rulebook
 
 _PRAGMA = re.compile(r"pragma: ?(allow|white)list[ -]secret")
 # As in detect-secrets, this one counts only on a line of its own.

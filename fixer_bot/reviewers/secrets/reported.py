@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fixer_bot import paths
-from fixer_bot.credentials.assignments import assignments
-from fixer_bot.credentials.detection import Credential
-from fixer_bot.credentials.masking import remember
-from fixer_bot.credentials.values import words
+from fixer_bot.repo import paths
 from fixer_bot.reviewers.secrets.scanning import SIZE_LIMIT, Found, in_files, readable, scan
+from fixer_bot.secrets.assignments import assignments
+from fixer_bot.secrets.detection import Credential
+from fixer_bot.secrets.masking import remember
+from fixer_bot.secrets.values import words
 
 if TYPE_CHECKING:
     from fixer_bot.context import Context

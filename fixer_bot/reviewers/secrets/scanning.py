@@ -8,10 +8,10 @@ from itertools import accumulate
 
 from fixer_bot import text
 from fixer_bot.budget import Budget
-from fixer_bot.credentials.detection import Credential, find_credentials, joined
-from fixer_bot.credentials.masking import remember_found
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.tree import Tree
+from fixer_bot.secrets.detection import Credential, find_credentials, joined
+from fixer_bot.secrets.masking import remember_found
 
 SIZE_LIMIT = 20 * 2**20
 _CONTEXT = 3  # a patch shows as many lines, and a split string seldom reaches further

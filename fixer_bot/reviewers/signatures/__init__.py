@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from fixer_bot import paths, rulebook, text
+from fixer_bot import text
 from fixer_bot.context import Context
+from fixer_bot.python.syntax import functions, lines_of, parse
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding, Verdict
-from fixer_bot.syntax import functions, lines_of, parse
+from fixer_bot.settings import rulebook
 
 _SETS_ATTRIBUTE = re.compile(r"\b(self|obj)\.\w+ *(=[^=]|:|,.* = )")
 

@@ -4,9 +4,9 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
+from fixer_bot.python.syntax import Function, defaults_of, parse
 from fixer_bot.reviewers.signatures.modules import Module, imported_name
 from fixer_bot.reviewers.signatures.parameters import Break
-from fixer_bot.syntax import Function, defaults_of, parse
 
 _ALIAS_DEPTH = 4
 _VAGUE = ("Any", "object")

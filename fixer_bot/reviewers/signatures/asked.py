@@ -2,9 +2,9 @@
 
 import re
 
-from fixer_bot import rulebook
 from fixer_bot.issue.model import Issue
 from fixer_bot.reviewers.signatures.parameters import Break
+from fixer_bot.settings import rulebook
 
 _CODE = re.compile(r"(?ms)^ *(```|~~~).*?(^ *\1|\Z)|^(?: {4}|\t|>>> |\.\.\. )(?! *[-*] )[^\n]*")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s+|\n\s*\n|\n(?=\s*(?:[-*#]|\d+\.))")

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from fixer_bot.python.syntax import Function
 from fixer_bot.reviewers.signatures.annotations import annotation_breaks, retyped
 from fixer_bot.reviewers.signatures.classes import Class, Member, decorators, is_called
 from fixer_bot.reviewers.signatures.modules import Definition, Module
 from fixer_bot.reviewers.signatures.parameters import Break, call_breaks
-from fixer_bot.syntax import Function
 
 # Python passes the arguments of other special methods by place.
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__")

@@ -8,8 +8,8 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Generic, Protocol
 
+from fixer_bot.python.syntax import Function
 from fixer_bot.reviewers.signatures.modules import Definition, Module, imported_name
-from fixer_bot.syntax import Function
 
 # Importing a module runs it, so only these are asked what their classes have.
 _STANDARD = (

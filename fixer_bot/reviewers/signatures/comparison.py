@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fixer_bot.execution.layout import module_name
+from fixer_bot.python.modules import module_name
+from fixer_bot.python.syntax import functions, lines_of
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.reviewers.signatures import surface
 from fixer_bot.reviewers.signatures.annotations import annotation_breaks
 from fixer_bot.reviewers.signatures.breaks import Located, breaks
 from fixer_bot.reviewers.signatures.modules import Definition, Module, Project
 from fixer_bot.reviewers.signatures.parameters import Break
-from fixer_bot.syntax import functions, lines_of
 
 _INCIDENTAL = ("TypeVar", "ParamSpec", "getLogger", "compile")
 

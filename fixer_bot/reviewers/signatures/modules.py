@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fixer_bot.execution.layout import source_roots
+from fixer_bot.python.modules import source_roots
+from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.tree import Tree
-from fixer_bot.syntax import Function, lines_of, parse
 
 _LONGEST_CHAIN = 20  # of imports and aliases, which may run in a circle
 _TYPE_PARAMETERS = re.compile(

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fixer_bot.python.syntax import Function
 from fixer_bot.reviewers.signatures.modules import Module
-from fixer_bot.syntax import Function
 
 Signature = tuple[ast.arguments, int, Module]  # the number is 1 where the first parameter is `self`
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fixer_bot import paths
-from fixer_bot.execution.layout import module_name
+from fixer_bot.python.modules import module_name
+from fixer_bot.repo import paths
 from fixer_bot.reviewers.signatures.classes import Class
 from fixer_bot.reviewers.signatures.modules import Definition, Module, is_main_guard
 from fixer_bot.reviewers.toolchain import folders_above

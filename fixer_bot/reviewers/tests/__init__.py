@@ -5,7 +5,7 @@ from dataclasses import replace
 from fixer_bot.context import Context
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Verdict
-from fixer_bot.rulebook import finding
+from fixer_bot.settings.rulebook import finding
 
 
 class Tests:

@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fixer_bot.context import Context
-from fixer_bot.execution.related import all_tests
-from fixer_bot.execution.runner import Runner
-from fixer_bot.execution.suite import WHOLE_COMMAND, SuiteRun
-from fixer_bot.execution.trial import CannotRun
 from fixer_bot.repo.change import Change
+from fixer_bot.reproduction.trial import CannotRun
 from fixer_bot.results import Finding, Verdict
-from fixer_bot.rulebook import finding
+from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.related import all_tests
+from fixer_bot.running.testing.suite import WHOLE_COMMAND, SuiteRun
+from fixer_bot.settings.rulebook import finding
 from fixer_bot.text import plural
 
 _FILE_LIMIT = 60

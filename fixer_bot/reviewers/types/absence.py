@@ -2,7 +2,7 @@
 
 import re
 
-from fixer_bot.execution.layout import source_roots
+from fixer_bot.python.modules import source_roots
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.types.mypy import Error
 

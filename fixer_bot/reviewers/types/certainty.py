@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot import rulebook
+from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.types import absence
 from fixer_bot.reviewers.types.interface import is_annotated
 from fixer_bot.reviewers.types.mypy import Error
-from fixer_bot.syntax import Function, lines_of, parse
+from fixer_bot.settings import rulebook
 
 # What mypy makes of mixed values, or of a variable that starts out empty.
 _GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| ")

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
 
-from fixer_bot import paths, text
+from fixer_bot import text
 from fixer_bot.errors import CannotFinish
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers import toolchain
 

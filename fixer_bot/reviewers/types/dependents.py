@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from fixer_bot import paths
+from fixer_bot.python.syntax import Function
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.diagnostics import modules
@@ -19,7 +20,6 @@ from fixer_bot.reviewers.types.interface import (
     interface,
     is_annotated,
 )
-from fixer_bot.syntax import Function
 
 FEW = 30  # files, which are quicker to check than to choose among
 

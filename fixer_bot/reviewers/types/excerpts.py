@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.change import FileChange
 from fixer_bot.reviewers.types.interface import (
     UNNAMED,
@@ -14,7 +15,6 @@ from fixer_bot.reviewers.types.interface import (
     interface,
     names_in,
 )
-from fixer_bot.syntax import Function, lines_of, parse
 
 OLD, NEW = "__old.py", "__new.py"
 _PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "cached_property")

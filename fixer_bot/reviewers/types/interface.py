@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from fixer_bot.syntax import Function, lines_of, parse
+from fixer_bot.python.syntax import Function, lines_of, parse
 
 UNNAMED = ""  # statements that bind no name and may still matter, such as `del x` or a star import
 _STAND_IN = (ast.Pass, ast.Raise)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from fixer_bot import paths, rulebook, text
+from fixer_bot import text
 from fixer_bot.context import Context
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Severity, Verdict
@@ -13,6 +14,7 @@ from fixer_bot.reviewers.types import probe
 from fixer_bot.reviewers.types.dependents import FEW, dependents
 from fixer_bot.reviewers.types.launcher import Launcher
 from fixer_bot.reviewers.types.mypy import Error, Mypy
+from fixer_bot.settings import rulebook
 
 
 def verdict_on(change: Change, context: Context, launcher: Launcher) -> Verdict:

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from fixer_bot import paths, processes, text
+from fixer_bot import processes, text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
-from fixer_bot.execution.layout import source_roots
+from fixer_bot.python.modules import source_roots
+from fixer_bot.repo import paths
 from fixer_bot.repo.tree import REGULAR, Entry, Tree
 from fixer_bot.retries import Setback, retrying
 from fixer_bot.reviewers import toolchain

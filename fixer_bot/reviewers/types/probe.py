@@ -12,9 +12,10 @@ import re
 from collections import Counter
 from contextlib import suppress
 
-from fixer_bot import paths, text
+from fixer_bot import text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import REGULAR, Entry
 from fixer_bot.reviewers import toolchain

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from fixer_bot.commands.rule_examples import empty_project
 from fixer_bot.context import Declined, Draft
-from fixer_bot.credentials.masking import MASK, mask
 from fixer_bot.generators.answers import answer_issue
 from fixer_bot.issue.reading import parse_issue
-from fixer_bot.rule_examples import empty_project
+from fixer_bot.secrets.masking import MASK, mask
 
 
 @pytest.fixture(scope="module")

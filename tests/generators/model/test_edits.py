@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixer_bot.credentials.masking import MASK
 from fixer_bot.generators.model.answer import read_answer
 from fixer_bot.generators.model.edits import EditFailed, apply_edits, read_edits
 from fixer_bot.generators.model.edits.reading import MOST_CHARACTERS, MOST_EDITS
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import REGULAR, Entry
+from fixer_bot.secrets.masking import MASK
 from tests.model_server import block
 
 CART = """\

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from fixer_bot.execution.interpreter import find_interpreter
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.types import Types
+from fixer_bot.running.interpreter import find_interpreter
 
 ORDER = "from pydantic import BaseModel\n\n\nclass Order(BaseModel):\n    size: int\n"
 FILES = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fixer_bot.generators.model.edits.edit import Edit, Swap
-from fixer_bot.paths import in_diff_header
+from fixer_bot.repo.paths import in_diff_header
 
 _NOWHERE = "/dev/null"
 _COUNTS = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")

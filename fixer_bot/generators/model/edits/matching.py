@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 
-from fixer_bot.credentials.masking import MASK
 from fixer_bot.generators.model.edits.edit import Edit, EditFailed, Swap
 from fixer_bot.generators.model.edits.indentation import reindented
-from fixer_bot.llm.prompts import quoted, sendable
+from fixer_bot.models.prompts import quoted, sendable
+from fixer_bot.secrets.masking import MASK
 
 _HIDDEN = (MASK, "\ufffd")  # what `sendable` puts in place of text that a model may not or can't be shown
 _ELISION = re.compile(r"\s*(#|//)\s*[(\[]?(\.\.\.|…|(the )?rest of (the )?(code|file|function|method|class))")

@@ -1,0 +1,1 @@
+"""One whole run each, from options to result, named for its command."""

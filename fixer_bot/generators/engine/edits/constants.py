@@ -1,0 +1,215 @@
+"""Wrong numbers, flags, strings and collections."""
+
+import ast
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
+from fixer_bot.generators.engine.edits.site import Edit, Site
+from fixer_bot.python.source import last_name
+
+_CONFUSED_NUMBERS = ({1000, 1024}, {12, 24, 60}, {365, 366, 360}, {8, 10, 16}, {60, 100, 3600}, {127, 255})
+_CONFUSED_TEXT = (
+    {"%m", "%M"},
+    {"%H", "%I"},
+    {"%y", "%Y"},
+    {"%d", "%m"},
+    {"%s", "%r", "%d"},
+    {"{}", "{!r}"},
+    {"ascii", "utf-8", "latin-1"},
+    {"\\n", "\\r\\n"},
+)
+_LONGEST_COLLECTION = 40
+_MOST_CONSTANTS = 150
+
+
+def constants_near(site: Site, of_type: type) -> dict[object, float]:
+    """The file's constants of a type; those of the same function count for more."""
+    found: dict[object, float] = {}
+    for value in site.source.constants[:_MOST_CONSTANTS]:
+        if type(value) is of_type:
+            found[value] = 0.15
+    for node in site.scope[: 4 * _MOST_CONSTANTS]:
+        if isinstance(node, ast.Constant) and type(node.value) is of_type and len(str(node.value)) <= 40:
+            found[node.value] = 1
+    return found
+
+
+@kind(ast.Constant, ("return a[1]", "return a[0]"), ("return a * 1000", "return a * 1024"))
+def number(node: ast.Constant, site: Site) -> Iterator[Edit]:
+    """Change a number."""
+    value = node.value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return
+    by_one = 0.05 if value >= 100 and value % 100 == 0 else 0.35  # a round number is seldom a slip
+    options: dict[float, float] = {value + 1: by_one, value - 1: by_one}
+    if value in (0, 1) and not isinstance(site.parent(node), ast.UnaryOp):
+        options[-1] = 0.25
+    if value >= 10 or isinstance(value, float):
+        options |= {value * 10: 0.15, value / 10 if value % 10 else value // 10: 0.15}
+    options |= {other: 0.3 for group in _CONFUSED_NUMBERS if value in group for other in group}
+    guesses = {repr(other): odds for other, odds in constants_near(site, type(value)).items()}
+    guesses |= dict.fromkeys(re.findall(r"(?<![\w.])[1-9]\d{0,6}(?![\w.])", site.known.symptom.prose), 0.5)
+    guesses |= {repr(value + 2): 1, repr(value - 2): 1, "0": 1, "1": 1}
+    written = dict(shared(guesses, 0.2)) | {repr(new): odds for new, odds in options.items()}
+    sign = site.parent(node)
+    if isinstance(sign, ast.BinOp) and isinstance(sign.op, ast.Add | ast.Sub) and node is sign.right:
+        written = {new: odds for new, odds in written.items() if new[0] != "-"}  # nobody writes `a + -1`
+    for new, odds in written.items():
+        yield site.replace(sign if isinstance(sign, ast.UnaryOp) and new == "0" else node, new, odds)
+
+
+@kind(ast.Constant, ("return f(a, strict=True)", "return f(a, strict=False)"))
+def flag(node: ast.Constant, site: Site) -> Iterator[Edit]:
+    """Flip True or False."""
+    if isinstance(node.value, bool):
+        yield site.replace(node, repr(not node.value), 0.35)
+
+
+@kind(ast.Constant | ast.List | ast.Dict | ast.Tuple, ("return None", "return []"))
+def empty_value(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Use another kind of empty value."""
+    empties = ["None", "[]", "{}", "()", "0", "False", site.source.literal("")]
+    is_empty = ast.unparse(node).replace("''", empties[-1]) in empties
+    if is_empty and not isinstance(site.parent(node), ast.Compare):
+        yield from (site.replace(node, other, 0.15 if other == "None" else 0.07) for other in empties)
+    if isinstance(site.parent(node), ast.Return) and ast.unparse(node) in ("False", "None"):
+        is_special = site.function and site.function.name.startswith("__")
+        yield site.replace(node, "NotImplemented", 0.4 if is_special else 0)
+
+
+@lru_cache(maxsize=64)
+def differences(given: str, wanted: str) -> list[tuple[str, str]]:
+    """Short pieces of the wrong output, each with what the right output has there."""
+    found: list[tuple[str, str]] = []
+    for token in (r"\\.|\w+|.", r"\\.|."):
+        old, new = (re.findall(token, each[:400], re.DOTALL) for each in (given, wanted))
+        for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if tag != "equal":
+                for before, after in ((0, 0), (min(a, c, 1), 0), (0, 1)):
+                    found.append(("".join(old[a - before : b + after]), "".join(new[c - before : d + after])))
+    return [pair for pair in dict.fromkeys(found) if len(pair[0]) + len(pair[1]) <= 40][:24]
+
+
+def string_body(node: ast.expr, site: Site) -> tuple[int, str] | None:
+    """Where the text between a string literal's outer quotes starts, and that text as written."""
+    is_string = isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), str | bytes)
+    found = re.fullmatch(r"""(?s)\w*('''|\"""|'|")(.*)\1""", site.source.code(node)) if is_string else None
+    return (site.source.start(node) + found.start(2), found[2]) if found else None
+
+
+@kind(
+    ast.Constant | ast.JoinedStr,
+    ('return f"{a} itmes"', 'return f"{a} items"'),
+    outputs=(("3 itmes", "3 items"),),
+)
+def wording(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Correct the text of a string."""
+    if not (found := string_body(node, site)):
+        return
+    start, body = found
+    for given, wanted in site.known.symptom.outputs:
+        shows = any(piece in given for piece in re.split(r"\{.*?\}|%\w", body) if len(piece) > 1)
+        for old, new in differences(given, wanted):
+            # Text that only this example has doesn't belong in the code.
+            odds = (0.4 if shows else 0.1) * (0.02 if re.search(r"\d", new) else 1)
+            places = [m.start() for m in re.finditer(re.escape(old), body)][:4] if old else [0, len(body)]
+            for at in places:
+                yield site.splice(start + at, start + at + len(old), new, odds * (1 if old else 0.3))
+
+
+@kind(
+    ast.Constant | ast.JoinedStr,
+    ('return a["colour"], b["color"]', 'return a["color"], b["color"]'),
+    ('return f"{a:%H:%m}"', 'return f"{a:%H:%M}"'),
+    ('return "%d" % a', 'return "%02d" % a'),
+)
+def string(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Use another string."""
+    if not (found := string_body(node, site)) or len(found[1]) > 80:
+        return
+    start, body = found
+    options = {body.lower(): 0.05, body.upper(): 0.05, body.strip(): 0.1, "": 0.03, body + " ": 0.03}
+    for group in _CONFUSED_TEXT:
+        options |= {body.replace(old, new): 0.3 for old in sorted(group) for new in sorted(group)}
+    for spec in re.finditer(r"(?<=[%:])(0?\d*|\.\d)(?=[dxXf]\b)", body):
+        for width in ("", "02", "03", "04", "06", ".1", ".2", ".3"):
+            options[body[: spec.start()] + width + body[spec.end() :]] = 0.15
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        near = {str(value): odds for value, odds in constants_near(site, str).items()}
+        near |= {other: 0.5 for other in site.known.symptom.quoted if likeness(body, other) > 0.4}
+        alike = {
+            repr(other)[1:-1]: odds * (0.1 + likeness(body, other)) + (likeness(body, other) > 0.6)
+            for other, odds in near.items()
+            if other != node.value and abs(len(other) - len(body)) < 12
+        }
+        options |= shared(alike, 0.4)
+    yield from (site.splice(start, start + len(body), new, odds) for new, odds in options.items())
+
+
+def _is_character_set(node: ast.Constant, site: Site) -> bool:
+    parent = site.parent(node)
+    if isinstance(parent, ast.Compare):
+        return isinstance(parent.ops[0], ast.In | ast.NotIn) and parent.left is not node
+    listed = isinstance(node.value, str) and 2 < len(node.value) == len(set(node.value))
+    return last_name(parent).endswith(("strip", "set")) or (listed and not str(node.value).isalpha())
+
+
+@kind(ast.Constant, ('return a in " \\t"', 'return a in " \\t\\n"'))
+def characters(node: ast.Constant, site: Site) -> Iterator[Edit]:
+    """Change a set of characters."""
+    if (found := string_body(node, site)) and _is_character_set(node, site):
+        start, body = found
+        for character, odds in shared(site.known.symptom.characters, 0.8):
+            yield site.splice(start + len(body), start + len(body), repr(character)[1:-1], odds)
+        for each in re.finditer(r"\\.|.", body[:_LONGEST_COLLECTION]):
+            yield site.splice(start + each.start(), start + each.end(), "", 0.1)
+
+
+@kind(
+    ast.List | ast.Tuple | ast.Set | ast.Compare,
+    ('return a in ("yes", "y")', 'return a in ("yes", "y", "on")'),
+    ('return a == "yes"', 'return a in ("yes", "on")'),
+    ("return a in [1, 2, 3]", "return a in [1, 3]"),
+    code='f("on")',
+)
+def elements(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Add or remove an element."""
+    match node:
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(str()) as only]):
+            test = f"{site.code(left)} {'in' if isinstance(operator, ast.Eq) else 'not in'}"
+            for new, odds in _further_elements([only], site):
+                yield site.replace(node, f"{test} ({site.code(only)}, {new})", odds / 2)
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items) if 0 < len(items) <= _LONGEST_COLLECTION:
+            end = site.source.end(items[-1])
+            gap = (
+                site.source.text[site.source.end(items[-2]) : site.source.start(items[-1])]
+                if items[1:]
+                else ""
+            )
+            for new, odds in _further_elements(items, site):
+                yield site.splice(end, end, (gap if gap.strip() == "," else ", ") + new, odds)
+            if len(items) > 1 + isinstance(node, ast.Tuple):
+                yield from (site.remove(item, items, 0.1) for item in items)
+
+
+def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, float]]:
+    options: dict[str, float] = {}
+    if all(isinstance(item, ast.Constant) for item in items):
+        options["None"] = 0.1
+        if site.types(items[-1]) == {"str"}:
+            texts = {text: 0.3 for text, near in constants_near(site, str).items() if near == 1}
+            texts |= dict.fromkeys(site.known.symptom.quoted, 1)
+            if all(len(str(getattr(item, "value", ""))) == 1 for item in items):
+                texts = {text: odds for text, odds in texts.items() if len(str(text)) == 1}
+                texts.update(site.known.symptom.characters.items())
+            options |= {site.source.literal(text): odds for text, odds in texts.items()}
+    elif all(isinstance(item, ast.Name | ast.Attribute) for item in items):
+        options |= {name: 1 if name in site.unused else 0.1 for name in site.variables}
+        if owner := site.source.code(items[-1]).rpartition(".")[0]:
+            options |= {name: 0.5 for name in site.values if name.startswith(f"{owner}.")}
+    for item in items:
+        options.pop(site.source.code(item), None)
+    return shared(options, 0.4)

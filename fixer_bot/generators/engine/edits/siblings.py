@@ -1,0 +1,126 @@
+"""Code borrowed from elsewhere in the file: what is missing here is often right a few lines away."""
+
+import ast
+import textwrap
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from fixer_bot.generators.engine.edits.conditions import is_in_reach
+from fixer_bot.generators.engine.edits.kinds import kind, shared
+from fixer_bot.generators.engine.edits.site import Edit, Site
+from fixer_bot.python.source import Source, assigned, names_in, opens, own_nodes
+from fixer_bot.python.syntax import Function
+
+_BORROWED = ast.Assign | ast.AugAssign | ast.Expr | ast.Delete | ast.If | ast.For
+_LONGEST = 4
+_MOST_DONORS = 120
+
+
+@lru_cache(maxsize=2**15)
+def _vocabulary(node: ast.AST) -> frozenset[str]:
+    constants = (repr(each.value) for each in ast.walk(node) if isinstance(each, ast.Constant))
+    return frozenset([*names_in(ast.walk(node)), *constants]) - {"self"}
+
+
+@lru_cache(maxsize=2**15)
+def _reads(node: ast.AST) -> frozenset[str]:
+    names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+    looped = (each.target for each in ast.walk(node) if isinstance(each, ast.For | ast.comprehension))
+    own = {name for target in looped for name in names_in(ast.walk(target))}
+    return frozenset(each.id for each in names if isinstance(each.ctx, ast.Load)) - own
+
+
+@lru_cache(maxsize=2**14)
+def overlap(one: ast.AST, other: ast.AST) -> float:
+    """From 0 to 1: how many of their names and constants two pieces of code share."""
+    ours, theirs = _vocabulary(one), _vocabulary(other)
+    return len(ours & theirs) / max(1, len(ours | theirs))
+
+
+def works_here(node: ast.AST, site: Site, also: Collection[str] = ()) -> bool:
+    """Whether every variable that borrowed code reads exists at the site."""
+    return all(name in site.variables or name in also or is_in_reach(name, site) for name in _reads(node))
+
+
+@lru_cache(maxsize=64)
+def _donors(source: Source, taker: Function) -> list[tuple[ast.stmt, Function, str]]:
+    """The short statements of the functions that are most like the one in need."""
+    owner = source.class_around(taker)
+    fitting = (
+        row
+        for row in _short_statements(source)
+        if "self" not in _reads(row[0]) or source.class_around(row[1]) is owner
+    )
+    return sorted(fitting, key=lambda row: -overlap(row[1], taker))[:_MOST_DONORS]
+
+
+@lru_cache(maxsize=64)
+def _short_statements(source: Source) -> list[tuple[ast.stmt, Function, str]]:
+    found: list[tuple[ast.stmt, Function, str]] = []
+    for node in source.statements:
+        function, is_short = source.function_around(node), (node.end_lineno or 0) - node.lineno < _LONGEST
+        if function and is_short and isinstance(node, _BORROWED) and source.indent(node) is not None:
+            start, end = source.rows(node)
+            found.append((node, function, textwrap.dedent(source.text[start:end]).rstrip("\n")))
+    return found
+
+
+@kind(
+    ast.stmt,
+    ("if a:\n    b.pop()\n    c.clear()\nb.pop()", "if a:\n    b.pop()\n    c.clear()\nb.pop()\nc.clear()"),
+)
+def borrow_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
+    """Add a statement that sibling code has."""
+    if not site.stands_alone or not site.function:
+        return
+    source, block = site.source, site.source.block(node)
+    present = {source.code(each) for each in block}
+    options: dict[tuple[str, bool], float] = {}
+    also = assigned(node)
+    for donor, function, code in _donors(source, site.function):
+        if not works_here(donor, site, also) or source.code(donor) in present:
+            continue
+        home = source.block(donor)
+        for is_after, at in ((False, home.index(donor) + 1), (True, home.index(donor) - 1)):
+            # Best of all is a donor whose neighbour is much like this statement.
+            beside = overlap(home[at], node) if 0 <= at < len(home) else 0
+            odds = 0.02 + 0.3 * overlap(function, site.function) + 0.1 * overlap(donor, node) + 2 * beside**2
+            if not is_after and opens(function, donor) and opens(site.function, node):
+                odds += 0.3 * isinstance(donor, ast.If)  # how its siblings begin
+            options[code, is_after] = options.get((code, is_after), 0) + odds
+    for is_after in (False, True):
+        if not (is_after and isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)):
+            here = {code: odds for (code, side), odds in options.items() if side == is_after}
+            for code, odds in shared(here, 0.6, most=8):
+                yield site.insert_after(code, odds) if is_after else site.insert_before(code, odds)
+
+
+@lru_cache(maxsize=64)
+def _expressions(source: Source) -> dict[str, ast.expr]:
+    kinds = ast.Call | ast.Attribute | ast.Subscript | ast.BinOp | ast.Compare | ast.BoolOp | ast.IfExp
+    nodes = (node for statement in source.statements for node in own_nodes(statement))
+    whole = (node for node in nodes if isinstance(node, kinds) and node.lineno == node.end_lineno)
+    return {
+        source.code(node): node for node in whole if getattr(source.parents[node], "func", None) is not node
+    }
+
+
+@kind(ast.expr, ("f(max(a, b) + 1)\nreturn max(a, b)", "f(max(a, b) + 1)\nreturn max(a, b) + 1"))
+def borrow_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Write an expression the way that sibling code does."""
+    if not site.is_value(node) or not site.function or isinstance(site.parent(node), ast.Attribute):
+        return
+    ours, around = _vocabulary(node), {node, *site.source.ancestors(node)}
+    options = {}
+    for code, other in _expressions(site.source).items():
+        if ours & _vocabulary(other) and other not in around and (alike := overlap(node, other)) >= 0.3:
+            is_same_sort = site.is_tested(node) == site.is_tested(other)
+            if is_same_sort and works_here(other, site, site.loop_variables):
+                options[code] = alike**2 * (1 if other.lineno in site.function_lines else 0.5)
+    if isinstance(site.parent(node), ast.Return):  # what the same method returns in other classes
+        for namesake in site.known.functions.get(site.function.name, ())[:30]:
+            last = namesake.body[-1]
+            if isinstance(last, ast.Return) and last.value and works_here(last.value, site):
+                options.setdefault(ast.unparse(last.value), 0.2)
+    options.pop(site.source.code(node), None)
+    yield from (site.replace(node, code, odds) for code, odds in shared(options, 0.3, most=8))

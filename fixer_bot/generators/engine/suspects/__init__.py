@@ -1,0 +1,1 @@
+"""Step one of a repair: where the fault may be."""

@@ -1,0 +1,166 @@
+"""What running the example showed, and what else the search knows beyond one file."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+from fixer_bot.python.source import Source
+from fixer_bot.python.syntax import Function, parse
+
+Line = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class ValueType:
+    """`family` is none, bool, number, text, bytes, sequence, mapping, set, iterator, callable or object."""
+
+    family: str
+    fields: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One run of the example. Types are given by name."""
+
+    visits: Mapping[Line, int] = field(default_factory=dict)  # in the order of each line's last visit
+    at_import: frozenset[Line] = frozenset()  # reached only while the project was being imported
+    steps: Mapping[Line, frozenset[int]] = field(default_factory=dict)  # which steps reach the line
+    values: Mapping[Line, Mapping[str, list[str]]] = field(default_factory=dict)
+    returns: Mapping[str, list[str]] = field(default_factory=dict)  # by the function's name
+    types: Mapping[str, ValueType] = field(default_factory=dict)
+    classes: frozenset[str] = frozenset()  # those types and their bases
+    raised: tuple[Line, ...] = ()  # the frames of the failure, innermost first
+    echoes: tuple[Line, ...] = ()  # the lines that returned the wrong output, first to last
+    failing: frozenset[int] = frozenset()  # steps
+    passing: frozenset[int] = frozenset()
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], imported: Iterable[dict[str, Any]] = ()) -> Trace:
+        """`imported` are the lines of a run that began by importing the project."""
+        rows = {(row["path"], row["line"]): row for row in data["lines"]}
+        failures = (result["error"] for result in data["results"] if result["error"] and not result["holds"])
+        return cls(
+            visits={line: row["visits"] for line, row in rows.items()},
+            at_import=frozenset((row["path"], row["line"]) for row in imported) - rows.keys(),
+            steps={line: frozenset(row["steps"]) for line, row in rows.items()},
+            values={line: row["values"] for line, row in rows.items()},
+            returns=data["returns"],
+            types={
+                name: ValueType(family, tuple(fields), tuple(methods))
+                for name, (family, fields, methods) in data["types"].items()
+            },
+            classes=frozenset(data["classes"]),
+            raised=tuple((path, line) for error in failures for path, line, _ in error["frames"][::-1]),
+            echoes=tuple(line for line, row in rows.items() if row["echo"]),
+            failing=frozenset(result["step"] for result in data["results"] if is_broken(result)),
+            passing=frozenset(result["step"] for result in data["results"] if result["holds"]),
+        )
+
+
+def is_broken(result: dict[str, Any]) -> bool:
+    """Whether a check's result is a part of the bug."""
+    return bool(result["check"]["firm"] and not result["holds"])
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """How the example fails, and what the issue wants of it."""
+
+    prose: str = ""
+    code: str = ""
+    raised: str = ""  # the name of the exception that shouldn't be
+    message: str = ""
+    wanted_error: str = ""
+    outputs: tuple[tuple[str, str], ...] = ()  # what a step gives, and what it should
+    says_no_value: bool = False  # all that the issue asks is that the example doesn't fail
+
+    @classmethod
+    def of(cls, prose: str, code: str, results: list[dict[str, Any]]) -> Symptom:
+        broken = [result for result in results if is_broken(result)]
+        error = next((result["error"] for result in broken if result["error"]), {"type": "", "message": ""})
+        wanted = [(each["check"]["relation"], each["check"]["value"], each["shown"]) for each in broken]
+        raises = (value.partition("|")[0] for relation, value, _ in wanted if relation == "raises")
+        asserted = (re.search(r"[rR]aises\(\s*([\w.]+)", code) or ["", ""])[1]
+        outputs = [(shown, value) for relation, value, shown in wanted if relation in ("gives", "prints")]
+        return cls(
+            prose,
+            code,
+            raised=error["type"],
+            message=error["message"],
+            wanted_error=next((name or "ValueError" for name in raises), asserted).rpartition(".")[2],
+            outputs=tuple((_unquoted(shown), _unquoted(value)) for shown, value in outputs),
+            says_no_value=all(relation == "completes" for relation, _, _ in wanted)
+            and not any(each["error"] and not each["error"]["frames"] for each in broken)
+            and "assert" not in code,
+        )
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(re.findall(r"[A-Za-z_]\w*", f"{self.prose}\n{self.code}"))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for name in self.names for word in words(name))
+
+    @cached_property
+    def wanted_types(self) -> list[str]:
+        """The collections that are wanted where the example gives something else."""
+        types = ((_collection(given), _collection(wanted)) for given, wanted in self.outputs)
+        return sorted({wanted for given, wanted in types if wanted and wanted != given})
+
+    @cached_property
+    def quoted(self) -> list[str]:
+        """The short strings in the example and between quotes in the prose."""
+        found = re.findall(r"""(?<!\w)(["'`])([^"'`\n]{1,30})\1""", f"{self.code}\n{self.prose}")
+        return list(dict.fromkeys(text for _, text in found))[:30]
+
+    @cached_property
+    def characters(self) -> dict[str, float]:
+        """Punctuation and white space that a pattern may have forgotten; the example's own count most."""
+        nodes = ast.walk(parse(self.code) or ast.Pass())
+        texts = [str(n.value) for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        used = [each for text in texts for each in text if not each.isalnum()]
+        return dict.fromkeys("_-. \t\n\r", 0.1) | dict.fromkeys(used, 1.0)
+
+
+def _collection(shown: str) -> str:
+    match parse(shown):
+        case ast.Module([ast.Expr(ast.List() | ast.Tuple() | ast.Set() | ast.Dict() as display)]):
+            return type(display).__name__.lower()
+    return ""
+
+
+def _unquoted(shown: str) -> str:
+    return shown[1:-1] if len(shown) > 2 and shown[0] == shown[-1] and shown[0] in "'\"" else shown
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    sources: Mapping[str, Source]
+    trace: Trace = field(default_factory=Trace)
+    symptom: Symptom = field(default_factory=Symptom)
+
+    @cached_property
+    def functions(self) -> Mapping[str, list[Function]]:
+        """Definitions by the name that calls them, which for `__init__` is also the class's."""
+        found = defaultdict(list)
+        for source in self.sources.values():
+            for function in source.functions:
+                found[function.name].append(function)
+                if function.name in ("__init__", "__new__") and (owner := source.class_around(function)):
+                    found[owner.name].append(function)
+        return dict(found)
+
+
+@lru_cache(maxsize=2**14)
+def words(name: str) -> frozenset[str]:
+    """The stems of an identifier's words."""
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+    return frozenset(re.sub(r"(?<=...)(ing|ed|es|s|e)$", "", part.lower()) for part in parts)

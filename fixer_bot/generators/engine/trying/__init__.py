@@ -1,0 +1,1 @@
+"""Step three of a repair: trying edits on the example and the tests."""

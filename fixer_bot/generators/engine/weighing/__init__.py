@@ -1,0 +1,1 @@
+"""Step four of a repair: choosing among the edits that work, or refusing to."""

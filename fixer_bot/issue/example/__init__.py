@@ -1,0 +1,1 @@
+"""Finding an issue's example."""

@@ -1,6 +1,0 @@
-"""Language models behind one small interface. A provider's SDK is imported only when it is named."""
-
-from fixer_bot.llm.chat import Message, Reply
-from fixer_bot.llm.model import Model, connect
-
-__all__ = ["Message", "Model", "Reply", "connect"]

@@ -1,0 +1,1 @@
+"""What is known of a Python project without running it."""

@@ -1,0 +1,1 @@
+"""Confining foreign code."""

@@ -1,0 +1,1 @@
+"""Finding a project's tests and running them as the project does."""

@@ -1,0 +1,1 @@
+"""The repair engine's side of the worker."""

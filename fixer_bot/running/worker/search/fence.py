@@ -1,0 +1,39 @@
+"""Keeping candidates' accidents in. With one variable changed, working code can delete the wrong folder.
+
+This is no sandbox: it is for machines that have none, and stops mistakes rather than malice.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from typing import Any
+
+from ..watching import ROOT
+
+# Each event, with how many of its first arguments are paths that it changes.
+_CHANGES = {
+    "os.remove": 1,
+    "os.rmdir": 1,
+    "os.rename": 2,
+    "os.truncate": 1,
+    "os.chmod": 1,
+    "shutil.rmtree": 1,
+}
+_WRITES = os.O_WRONLY | os.O_RDWR
+
+
+def fence_in() -> None:
+    folders = (ROOT, tempfile.gettempdir(), os.path.expanduser("~"), "/dev")
+    allowed = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
+
+    def check(event: str, arguments: tuple[Any, ...]) -> None:
+        count = _CHANGES.get(event) or (event == "open" and bool(arguments[2] & _WRITES))
+        for path in arguments[:count] if count else ():
+            if not isinstance(path, int):
+                place = os.path.join(os.path.abspath(os.fsdecode(path)), "")
+                if not (place.startswith(allowed) or os.path.realpath(place).startswith(allowed)):
+                    raise PermissionError(f"a candidate may not change {place}")
+
+    sys.addaudithook(check)
