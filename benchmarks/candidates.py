@@ -28,6 +28,7 @@ from fixer_bot.generators.engine.trying.opening import cores, open_repair
 from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
+from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.runner import Runner
 from fixer_bot.settings.project import Settings
@@ -84,7 +85,7 @@ def measure(case: Path, folder: Path) -> tuple[float, float] | None:
     copies = [copy_of(f"{about['package']}=={about['buggy']}", folder / str(n)) for n in range(cores())]
     os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
     with open_context(copies[0], case / "issue.md", python) as context:
-        examples = context.runner.reproduce(context.issue).examples
+        examples = reproduce(context.runner, context.issue).examples
         if not examples or any(example.kind != "code" for example in examples):
             return None
         with open_repair(context, 600) as repair:

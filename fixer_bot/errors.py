@@ -19,3 +19,7 @@ class CannotFinish(FixerBotError):
 
 class OutOfBudget(CannotFinish):
     """The run's time, cost or token limit is spent."""
+
+
+class CannotRun(CannotFinish):
+    """The code could not be run on this tree; the message says why."""

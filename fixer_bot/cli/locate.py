@@ -15,6 +15,7 @@ from fixer_bot.locate.evidence import Executed
 from fixer_bot.locate.ranking import Location, locate
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report import terminal
+from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.settings.options import Options
 from fixer_bot.settings.project import user_settings
 
@@ -57,7 +58,7 @@ def command(source: str, run: bool, format: str, **flags: Any) -> int:
 def _executed(context: Context) -> Executed | None:
     if context.runner is None or context.issue is None:
         return None
-    reproduction = context.runner.reproduce(context.issue)
+    reproduction = reproduce(context.runner, context.issue)
     if reproduction.status == "reproduced":
         return reproduction.executed
     from fixer_bot.secrets.masking import mask

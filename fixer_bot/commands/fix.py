@@ -20,6 +20,7 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.pruning import prune
 from fixer_bot.repo.remote import Remote
 from fixer_bot.repo.repository import open_repository
+from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.results import FixResult, Outcome, Review
 from fixer_bot.retries import Retries
 from fixer_bot.reviewers import panel
@@ -133,7 +134,7 @@ def _already_works(context: Context) -> str | None:
         )
     context.emit(events.Notice(f"Isolation: {context.runner.isolation}."))
     context.emit(events.Progress("Running the issue's example"))
-    reproduction = context.runner.reproduce(context.issue)
+    reproduction = reproduce(context.runner, context.issue)
     if reproduction.status == "already_passes" and not context.issue.findings:
         return reproduction.reason
     if reproduction.status == "reproduced":

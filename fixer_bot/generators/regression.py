@@ -12,6 +12,7 @@ from fixer_bot.python.modules import source_roots
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.examples import reproduce
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_(\w+)|(\w+)_test)\.py$")
 _FILLER = re.compile(r"an?|the|is|are|of|for|in|on|to|with|when|bug|and|that|it")
@@ -21,7 +22,7 @@ _MOST_WORDS = 6
 def add_test(change: Change, context: Context) -> Tree:
     """The candidate with a new test file, which is then reviewed with the rest."""
     issue, runner = context.issue, context.runner
-    reproduction = runner.reproduce(issue) if issue and runner else None
+    reproduction = reproduce(runner, issue) if issue and runner else None
     examples = reproduction.examples if reproduction and reproduction.status == "reproduced" else ()
     scripts = [example for example in examples if not example.target]
     if issue is None or not scripts:

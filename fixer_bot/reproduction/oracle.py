@@ -5,12 +5,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from fixer_bot.errors import CannotRun
 from fixer_bot.issue import phrases
 from fixer_bot.issue.example.snippets import expression_of, shape
 from fixer_bot.issue.model import Check, Example, Wish
 from fixer_bot.reproduction.reported_errors import ReportedErrors, asserts, guarded_body
 from fixer_bot.reproduction.targets import Targets, is_shown, raises_as_wished, resembles
-from fixer_bot.reproduction.trial import CannotRun
 from fixer_bot.reproduction.wanted_values import OPPOSITE, value_check
 from fixer_bot.running.worker.judging import displayed
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from fixer_bot.errors import BadInput
+from fixer_bot.errors import BadInput, CannotRun
 from fixer_bot.issue.model import Check, Example, Frame, Issue
 from fixer_bot.issue.phrases import HANGS
 from fixer_bot.issue.reports import frames_in
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.imports import with_imports
 from fixer_bot.reproduction.oracle import Oracle
-from fixer_bot.reproduction.trial import CannotRun, described
+from fixer_bot.reproduction.trial import described
 from fixer_bot.running.worker.judging import displayed
 
 Lines = dict[str, set[int]]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fixer_bot.errors import CannotFinish
 from fixer_bot.issue.model import Check, Example
 from fixer_bot.running.worker.judging import displayed
 
@@ -20,10 +19,6 @@ _WANTS = {
     "includes": "include {value}",
     "excludes": "not include {value}",
 }
-
-
-class CannotRun(CannotFinish):
-    """The code could not be run on this tree; the message says why."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.fuzz import reports
 from fixer_bot.issue.reading import parse_issue
+from fixer_bot.reproduction.examples import reproduce, run_examples
 from tests.conftest import Project
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/reports"
@@ -30,10 +31,10 @@ def contexts(tmp_path_factory):
 def test_a_report_asks_for_the_fix_and_never_for_the_bug(contexts, name):
     buggy, fixed = contexts
     issue = parse_issue(REPORTS[name])
-    before = buggy.runner.reproduce(issue)
+    before = reproduce(buggy.runner, issue)
     is_understood = before.status == "reproduced" and not any(each.weak for each in before.examples)
     assert is_understood == (name not in NOT_UNDERSTOOD), before.reason
     assert before.status != "already_passes"
-    assert fixed.runner.run_examples(fixed.base, before.examples).passed
-    after = fixed.runner.reproduce(issue)
+    assert run_examples(fixed.runner, fixed.base, before.examples).passed
+    after = reproduce(fixed.runner, issue)
     assert after.status != "reproduced", after.understood

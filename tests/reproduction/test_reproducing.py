@@ -7,6 +7,7 @@ import pytest
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.issue.example.as_test import as_test
 from fixer_bot.issue.reading import parse_issue, supplied
+from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.running.launcher import Job
 from tests.conftest import Project
 
@@ -227,7 +228,7 @@ def context(tmp_path_factory):
 
 
 def reproduced(context, text, **given):
-    return context.runner.reproduce(supplied(parse_issue(text), **given))
+    return reproduce(context.runner, supplied(parse_issue(text), **given))
 
 
 @pytest.mark.parametrize(("text", "wanted"), UNDERSTOOD, ids=range(len(UNDERSTOOD)))
@@ -273,15 +274,15 @@ def with_double(context, body):
 
 def test_a_line_that_was_right_must_stay_right(context):
     examples = reproduced(context, SESSION + "It should be 10.").examples
-    assert context.runner.run_examples(with_double(context, "return n * 2"), examples).passed
-    trial = context.runner.run_examples(with_double(context, "return 10"), examples)
+    assert run_examples(context.runner, with_double(context, "return n * 2"), examples).passed
+    trial = run_examples(context.runner, with_double(context, "return 10"), examples)
     assert (trial.passed, trial.detail) == (False, "`double(2)` should give 4, but gives 10")
 
 
 @pytest.mark.parametrize("body", ["import os; os._exit(0)", "raise SystemExit(0)"])
 def test_exiting_early_is_no_pass(context, body):
     examples = reproduced(context, code("assert double(5) == 10")).examples
-    assert not context.runner.run_examples(with_double(context, body), examples).passed
+    assert not run_examples(context.runner, with_double(context, body), examples).passed
 
 
 def test_the_lines_and_frames_of_the_failure_are_known(context):
@@ -307,8 +308,8 @@ def test_the_lines_and_frames_of_the_failure_are_known(context):
 def test_tests_and_commands_are_examples(context, text, given):
     reproduction = reproduced(context, text, **given)
     assert reproduction.status == "reproduced", reproduction.reason
-    assert context.runner.run_examples(with_double(context, "return n * 2"), reproduction.examples).passed
-    assert not context.runner.run_examples(with_double(context, "return n"), reproduction.examples).passed
+    assert run_examples(context.runner, with_double(context, "return n * 2"), reproduction.examples).passed
+    assert not run_examples(context.runner, with_double(context, "return n"), reproduction.examples).passed
 
 
 def test_a_test_that_does_not_exist_is_named(context):

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.issue.reading import parse_issue, supplied
+from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.isolation import confinement
 from fixer_bot.running.runner import Runner
@@ -99,7 +100,7 @@ def test_setup_runs_before_the_example(project):
     context = project.write(files | {".fixer-bot.toml": 'setup = "echo STEP = 2 > built.py"'}).context(
         run=True
     )
-    assert context.runner.reproduce(parse_issue(ISSUE)).status == "reproduced"
+    assert reproduce(context.runner, parse_issue(ISSUE)).status == "reproduced"
 
 
 def test_a_bare_environment_borrows_pytest_and_an_editable_install_does_not_shadow(project, tmp_path):
@@ -171,6 +172,6 @@ def test_a_failing_subtest_is_seen_under_a_warning_filter_that_this_pytest_canno
     files = {"test_it.py": test, "pytest.ini": "[pytest]\nfilterwarnings = ignore::pytest.NoSuchWarning"}
     context, name = project.write(files).context(run=True), "test_it.py::TestIt::test_it"
     assert context.runner.run_tests(context.base, ["test_it.py"]).outcomes == {name: "failed"}
-    reproduction = context.runner.reproduce(supplied(parse_issue("It fails."), test=[name]))
+    reproduction = reproduce(context.runner, supplied(parse_issue("It fails."), test=[name]))
     assert reproduction.status == "reproduced"
-    assert not context.runner.run_examples(context.base, reproduction.examples).passed
+    assert not run_examples(context.runner, context.base, reproduction.examples).passed

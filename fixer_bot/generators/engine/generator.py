@@ -12,6 +12,7 @@ from fixer_bot.generators.engine.weighing import decision
 from fixer_bot.generators.engine.weighing.decision import Survivor
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.settings.options import ENGINE_TIME_LIMIT
 from fixer_bot.text import plural
 
@@ -40,7 +41,7 @@ class RepairEngine:
     def _begin(self, context: Context) -> Draft | Declined | None:
         """Search, or answer without a search."""
         issue, runner = context.issue, context.runner
-        reproduction = runner.reproduce(issue) if issue and runner else None
+        reproduction = reproduce(runner, issue) if issue and runner else None
         is_reproduced = reproduction is not None and reproduction.status == "reproduced"
         answer = answer_issue(context) if issue and not context.attempts else None
         if isinstance(answer, Draft) or (answer and not is_reproduced):
@@ -60,7 +61,7 @@ class RepairEngine:
 
     def _offer(self, context: Context) -> Draft | Declined:
         assert self._findings and context.issue and context.runner
-        reproduction = context.runner.reproduce(context.issue)
+        reproduction = reproduce(context.runner, context.issue)
         if self._offered:
             self._discard(self._offered, is_wrong=_fails_tests(context))
         unseen = self._findings.unseen
@@ -94,7 +95,7 @@ def _fails_tests(context: Context) -> bool:
 def _passes_afresh(tree: Tree, context: Context) -> bool:
     """A swapped function keeps old defaults and caches, so a winner is confirmed from real files."""
     assert context.issue and context.runner
-    return context.runner.run_examples(tree, context.runner.reproduce(context.issue).examples).passed
+    return run_examples(context.runner, tree, reproduce(context.runner, context.issue).examples).passed
 
 
 def _search(context: Context) -> Findings:

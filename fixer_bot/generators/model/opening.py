@@ -14,6 +14,7 @@ from fixer_bot.models.listing import Listing
 from fixer_bot.models.prompts import quoted, render
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.examples import reproduce
 
 _FILES_SHOWN = 5
 _SHORT_FILE, _LONGEST_SYMBOL, _IMPORTS, _AROUND, _NEIGHBOURS = 300, 150, 30, 12, 80  # in lines
@@ -30,7 +31,7 @@ class Opening:
 def locations_for(context: Context) -> list[Location]:
     if context.issue is None:
         return []
-    executed = context.runner.reproduce(context.issue).executed if context.runner else None
+    executed = reproduce(context.runner, context.issue).executed if context.runner else None
     found = locate(context.issue, context.base, context.workspace.cache("locate"), executed)
     return [location for location in found if location.score > 0 or paths.is_python(location.path)]
 

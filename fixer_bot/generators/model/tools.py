@@ -16,6 +16,7 @@ from fixer_bot.models.listing import Listing
 from fixer_bot.models.prompts import quoted
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.reproduction.reproducing import Reproduction
 from fixer_bot.text import plural
 
@@ -49,7 +50,7 @@ class Tools:
         self.own_example: Example | None = None
         self.read: list[str] = []
         runner, issue = context.runner, context.issue
-        reproduction = runner.reproduce(issue) if runner and issue else None
+        reproduction = reproduce(runner, issue) if runner and issue else None
         self.examples: Sequence[Example] = (
             reproduction.examples if reproduction and reproduction.status == "reproduced" else ()
         )
@@ -80,7 +81,7 @@ class Tools:
         if not (runner and issue and self.wants_example):
             return "No further example is needed."
         example = example_from_script(script)
-        reproduction = runner.reproduce(replace(issue, examples=(example,)))
+        reproduction = reproduce(runner, replace(issue, examples=(example,)))
         reason = quoted(reproduction.understood or reproduction.reason, _OUTPUT)
         if not _shows_a_bug(reproduction, issue.text):
             return f"The example was not kept, as it doesn't show the bug:\n{reason}"
@@ -90,7 +91,7 @@ class Tools:
     def _run_examples(self) -> str:
         if not (self._context.runner and self.examples):
             return "There is no example to run."
-        result = self._context.runner.run_examples(self.tree, self.examples)
+        result = run_examples(self._context.runner, self.tree, self.examples)
         return "It passes now." if result.passed else f"It fails now:\n{quoted(result.detail, _OUTPUT)}"
 
     def _run_script(self, script: str) -> str:

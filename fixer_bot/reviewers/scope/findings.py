@@ -127,9 +127,13 @@ def _why(*, ran: bool, has_fix: bool) -> str:
 
 def _needed(change: Change, groups: list[Group], context: Context, issue: Issue) -> list[Group]:
     runner = context.runner
-    if runner is None or (reproduction := runner.reproduce(issue)).status != "reproduced":
+    from fixer_bot.reproduction.examples import reproduce, run_examples
+
+    if runner is None or (reproduction := reproduce(runner, issue)).status != "reproduced":
         return []
-    return needed_groups(change, groups, lambda tree: runner.run_examples(tree, reproduction.examples).passed)
+    return needed_groups(
+        change, groups, lambda tree: run_examples(runner, tree, reproduction.examples).passed
+    )
 
 
 def _reformatted(layout: list[Edit], fix: list[Edit], evidence: Evidence) -> Faults:

@@ -31,10 +31,12 @@ def _example(change: Change, context: Context) -> Verdict:
     runner = context.runner
     if runner is None or context.issue is None:
         return Verdict.skipped("no issue, so no example")
-    reproduction = runner.reproduce(context.issue)
+    from fixer_bot.reproduction.examples import reproduce, run_examples
+
+    reproduction = reproduce(runner, context.issue)
     if reproduction.status != "reproduced":
         return Verdict.skipped(reproduction.reason)
-    trial = runner.run_examples(change.candidate, reproduction.examples)
+    trial = run_examples(runner, change.candidate, reproduction.examples)
     if not trial.passed:
         return Verdict(
             (finding("tests/example-fails", None, None, detail=trial.detail),), "the example still fails"

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fixer_bot.context import Context
+from fixer_bot.errors import CannotRun
 from fixer_bot.repo.change import Change
-from fixer_bot.reproduction.trial import CannotRun
 from fixer_bot.results import Finding, Verdict
 from fixer_bot.running.runner import Runner
 from fixer_bot.running.testing.related import all_tests

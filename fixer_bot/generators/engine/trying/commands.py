@@ -10,6 +10,7 @@ from fixer_bot.generators.engine.trying.candidate import Candidate
 from fixer_bot.issue.model import Example
 from fixer_bot.locate.ranking import Location
 from fixer_bot.python import syntax
+from fixer_bot.reproduction.examples import run_examples
 
 _LOCATED = 6
 
@@ -64,7 +65,7 @@ class CommandBench:
         if any("__visit__" in text or syntax.parse(text) is None for text in candidate.texts.values()):
             return None
         tree = candidate.applied_to(self._context.base)
-        return [Result(self._context.runner.run_examples(tree, self._examples).passed, "")]
+        return [Result(run_examples(self._context.runner, tree, self._examples).passed, "")]
 
     def observe(self, candidate: Candidate, scripts: list[list[str]], place: Place | None) -> Observed:
         return [], []

@@ -18,6 +18,7 @@ from fixer_bot.locate.ranking import locate
 from fixer_bot.python.source import Source
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.examples import reproduce
 
 _MOST_WORKERS = 8
 _MOST_TEST_FILES = 40
@@ -32,7 +33,7 @@ def cores() -> int:
 def open_repair(context: Context, time_limit: float) -> Iterator[Repair]:
     issue, runner = context.issue, context.runner
     assert issue and runner
-    reproduction = runner.reproduce(issue)
+    reproduction = reproduce(runner, issue)
     budget = replace(context.budget, time_limit=time_limit * 0.9)
     locations = locate(issue, context.base, context.workspace.cache("locate"), reproduction.executed)
     top = max((each.score for each in locations), default=0) or 1.0
