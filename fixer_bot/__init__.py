@@ -8,7 +8,7 @@ from pathlib import Path
 from fixer_bot import events
 from fixer_bot.context import Context, Declined, Draft, Generator, Reviewer
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
-from fixer_bot.results import Attempt, Cost, Finding, FixResult, Review, Verdict
+from fixer_bot.results import Attempt, Cost, Finding, FixResult, Proof, Review, Verdict
 
 __all__ = [
     "Attempt",
@@ -22,6 +22,7 @@ __all__ = [
     "FixResult",
     "FixerBotError",
     "Generator",
+    "Proof",
     "Review",
     "Reviewer",
     "Verdict",
@@ -54,6 +55,7 @@ def fix(
     draft: bool = False,
     add_test: bool = False,
     require_evidence: bool = False,
+    require_proof: bool = False,
     sandbox: str | None = None,
 ) -> FixResult:
     """Do what `fixer-bot fix` does for the issue in a file. `reviewers` join the built-in ones."""
@@ -79,6 +81,7 @@ def fix(
         draft=draft,
         add_test=add_test,
         require_evidence=require_evidence,
+        require_proof=require_proof,
         sandbox=sandbox,
     )
     observer = on_event or events.ignore

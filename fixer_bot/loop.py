@@ -48,7 +48,7 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
             if context.issue is not issue:
                 review = review.discounting("reproduced")
             context = with_attempt(context, change, review, draft, generator.name)
-            if review.passed:
+            if review.approvable:
                 return Ending(context.attempts, "passed")
             if review.error:
                 crashed = any(each.ran == "error" and not each.over_budget for each in review.verdicts)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 Severity = Literal["error", "warning", "note"]
 Status = Literal["passed", "failed", "skipped", "error"]
 Evidence = Literal["reproduced", "finding", "reviewed", "none"]
+ProofKind = Literal["example", "finding", "own-test", "independent-test"]
 Outcome = Literal["fixed", "held", "rejected", "no_fix", "error"]
 StopReason = Literal[
     "passed",
@@ -53,6 +54,20 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Proof:
+    """Something that failed before the change and passes after it."""
+
+    kind: ProofKind
+    detail: str
+
+
+_PROOF_BY_EVIDENCE: dict[Evidence, Proof] = {
+    "reproduced": Proof("example", "the issue's example failed before and passes now"),
+    "finding": Proof("finding", "the finding that the issue reports is gone"),
+}
+
+
+@dataclass(frozen=True)
 class Verdict:
     """One reviewer's answer. `name` and `seconds` are filled in for the reviewer."""
 
@@ -64,6 +79,8 @@ class Verdict:
     over_budget: bool = False  # the run's own limit cut it off, which is no crash
     name: str = ""
     seconds: float = 0.0
+    proof: tuple[Proof, ...] = ()  # besides what `evidence` stands for
+    unchecked: tuple[str, ...] = ()  # what a check that ran had to leave out, each as a phrase
 
     @classmethod
     def skipped(cls, reason: str) -> Verdict:
@@ -118,19 +135,41 @@ class Review:
         return not self.blocking and self.error is None
 
     @property
+    def holds(self) -> tuple[Finding, ...]:
+        """The findings that a person must look at before the change is written."""
+        return tuple(finding for finding in self.findings if finding.needs_approval)
+
+    @property
+    def approvable(self) -> bool:
+        """No fault was found, and each check that could not run has put the change to a person."""
+        unfinished = [verdict for verdict in self.verdicts if verdict.ran == "error"]
+        return not self.blocking and all(Review((verdict,)).holds for verdict in unfinished)
+
+    @property
+    def proof(self) -> tuple[Proof, ...]:
+        if not self.approvable:
+            return ()
+        given = {verdict.evidence for verdict in self.verdicts}
+        by_evidence = [shown for evidence, shown in _PROOF_BY_EVIDENCE.items() if evidence in given]
+        by_tests = [shown for verdict in self.verdicts for shown in verdict.proof]
+        return (*by_evidence, *by_tests)
+
+    @property
     def evidence(self) -> Evidence:
-        if not self.passed:
+        if not self.approvable:
             return "none"
         shown = {verdict.evidence for verdict in self.verdicts}
         return next((evidence for evidence in _STRONGEST_FIRST if evidence in shown), "reviewed")
 
     @property
     def score(self) -> float:
-        """From 0 to 1. Any pass scores above 0.5 and anything else below it."""
+        """From 0 to 1. A pass scores above 0.5 and a failure below; what could not be tested scores 0.5."""
         warnings = sum(finding.severity == "warning" for finding in self.findings)
         if self.passed:
             opinion = min((v.score for v in self.verdicts if v.score is not None), default=1.0)
             return round(0.6 + 0.4 * opinion / (1 + 0.1 * warnings), 3)
+        if self.approvable:
+            return 0.5
         # A draft that fixes the bug untidily is a better start than a tidy one that fixes nothing.
         works = any(verdict.evidence in _STRONGEST_FIRST for verdict in self.verdicts)
         return round(0.25 * works + 0.24 / (1 + 0.25 * len(self.blocking) + 0.02 * warnings), 3)
@@ -195,6 +234,10 @@ class FixResult:
     @property
     def evidence(self) -> Evidence:
         return self.best.review.evidence if self.best and self.exit_code == 0 else "none"
+
+    @property
+    def proof(self) -> tuple[Proof, ...]:
+        return self.best.review.proof if self.best and self.exit_code == 0 else ()
 
     @property
     def exit_code(self) -> int:

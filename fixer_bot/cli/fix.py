@@ -35,6 +35,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--out", type=_PATH, metavar="DIR", help="Save the report and a passing patch, for `propose`.")
 @click.option("--add-test", is_flag=True, help="Add the issue's example as a regression test.")
 @click.option("--require-evidence", is_flag=True, help="Pass only a patch that was shown to fix something.")
+@click.option("--require-proof", is_flag=True, help="The same, where the patch's own tests count too.")
 @click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Issues to work on at once.")
 @forge_options
 @click.option("--log-file", type=_PATH, metavar="FILE", help="Write the run's events there, as JSON lines.")

@@ -52,7 +52,7 @@ def approve(
             base, _reapplied(repo, base, patch, run) if moved else base.patched(patch.patch)
         )
         recheck = None
-        if moved or not best.review.passed:
+        if moved or not best.review.approvable:
             options = request.options_of(repo.root, run.request)
             options = replace(options, allow=(*options.allow, *allow), python=python or options.python)
             recheck = _review_again(store, run, change, options, on_event)

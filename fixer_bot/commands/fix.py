@@ -113,7 +113,11 @@ def _attempt(
         if earlier and earlier.candidate == change.candidate.id:
             return earlier.review
         review = panel.review_change(change, context, reviewers, options.allow)
-        return panel.requiring_evidence(review) if options.require_evidence else review
+        if options.require_evidence and review.evidence == "reviewed":
+            return panel.rejecting(review, "tests/no-evidence")
+        if options.require_proof and review.approvable and not review.proof:
+            return panel.rejecting(review, "tests/no-proof")
+        return review
 
     try:
         already = None if earlier else _already_works(context)
@@ -167,8 +171,9 @@ def failed(result: FixResult, error: Exception) -> FixResult:
 def _conclude(run: str, ending: loop.Ending, context: Context, options: FixOptions) -> FixResult:
     result = result_of(run, ending, context)
     passed = result.best if result.outcome == "fixed" else None
-    if passed and (options.draft or any(finding.needs_approval for finding in passed.findings)):
-        result = replace(result, outcome="held")
+    if passed and (options.draft or passed.review.holds):
+        reason = "; ".join(finding.message for finding in passed.review.holds)
+        result = replace(result, outcome="held", reason=reason)
     try:
         if options.out:  # first, so that a full disk here still means that nothing was written
             bundle.save(options.out, result, context)

@@ -28,6 +28,7 @@ def request_of(context: Context, options: FixOptions) -> dict[str, Any]:
         "allow_network": options.allow_network,
         "allow": list(options.allow),
         "require_evidence": options.require_evidence,
+        "require_proof": options.require_proof,
     }
 
 
@@ -51,4 +52,5 @@ def options_of(root: Path, request: dict[str, Any]) -> FixOptions:
         allow_network=request["allow_network"],
         allow=tuple(request["allow"]),
         require_evidence=request["require_evidence"],
+        require_proof=request.get("require_proof", False),
     )

@@ -52,6 +52,7 @@ def fix_json(result: FixResult) -> Json:
         "written": result.written,
         "patch": result.patch,
         "evidence": result.evidence,
+        "proof": [asdict(shown) for shown in result.proof],
         "attempts": [attempt_json(attempt) for attempt in result.attempts],
         "alternatives": list(result.alternatives),
         "cost": asdict(result.cost),

@@ -69,7 +69,7 @@ def review_change(
         context.workspace.holds_secret = True
     for critic in (reviewer for reviewer in reviewers if reviewer.name == "critic"):
         unasked = replace(Verdict.skipped("the rules have not passed the change"), name=critic.name)
-        verdicts.append(ask(critic) if Review(tuple(verdicts)).passed else unasked)
+        verdicts.append(ask(critic) if Review(tuple(verdicts)).approvable else unasked)
     # Masked last, when the secrets reviewer has learnt every value that another may have quoted.
     review = Review(tuple(map(_masked, verdicts)))
     for verdict in review.verdicts:
@@ -79,11 +79,9 @@ def review_change(
     return review
 
 
-def requiring_evidence(review: Review) -> Review:
+def rejecting(review: Review, rule: str) -> Review:
     """Reject a change that passed without having been shown to fix anything."""
-    if review.evidence != "reviewed":
-        return review
-    finding = rulebook.finding("tests/no-evidence", None, None)
+    finding = rulebook.finding(rule, None, None)
     verdicts = (
         replace(v, findings=(*v.findings, finding)) if v.name == "tests" else v for v in review.verdicts
     )
@@ -177,4 +175,6 @@ def _masked(verdict: Verdict) -> Verdict:
         replace(each, path=each.path and mask(each.path), message=mask(each.message), hint=mask(each.hint))
         for each in verdict.findings
     )
-    return replace(verdict, findings=findings, detail=mask(verdict.detail))
+    proof = tuple(replace(shown, detail=mask(shown.detail)) for shown in verdict.proof)
+    unchecked = tuple(map(mask, verdict.unchecked))
+    return replace(verdict, findings=findings, detail=mask(verdict.detail), proof=proof, unchecked=unchecked)

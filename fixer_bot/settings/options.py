@@ -76,6 +76,7 @@ class FixOptions(Options):
     out: Path | None = None
     add_test: bool = False
     require_evidence: bool = False
+    require_proof: bool = False
     log_file: Path | None = None
     otel: bool = False
     base_commit: str | None = None  # start from this commit, not the working files, and write nothing
