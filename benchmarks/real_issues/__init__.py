@@ -1,0 +1,1 @@
+"""Real issues that run, with their maintainers' fixes and agents' right and wrong patches."""
