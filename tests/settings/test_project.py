@@ -2,7 +2,8 @@ import pytest
 
 from fixer_bot.errors import BadInput
 from fixer_bot.settings.folders import user_settings_file
-from fixer_bot.settings.project import user_settings
+from fixer_bot.settings.patterns import patterns
+from fixer_bot.settings.user import user_settings
 
 LEVELS = """
 [levels]
@@ -46,7 +47,14 @@ def test_settings_copied_from_a_web_page_are_read(project):
         ("test-timout = 5", "did you mean 'test-timeout'"),
         ('test-timeout = "soon"', "test-timeout: must be a number above 0"),
         ('levels = { typs = "warn" }', "did you mean 'types'"),
-        ('levels = { types = "loud" }', "one of block, warn, off"),
+        ('levels = { types = "loud" }', "choose from block, warn, off"),
+        ('levels = { "secrets/tokn" = "warn" }', "did you mean 'secrets/token'"),
+        ('overrides = [{ levels = { lint = "off" } }]', "needs `paths`"),
+        ('pass-env = "DB=secret"', "names of variables alone, not 'DB=...'"),
+        ("exclude = '^docs/.*$'", "a regular expression"),
+        ('carry = "../data"', "leads outside"),
+        ('generated = "!a.py"', "matches nothing"),
+        pytest.param(f'exclude = "{"{a,b}" * 40}"', "over the limit", id="braces"),
         ("exclude = [1]", "a list of strings"),
         ('checks = [{ name = "x" }]', "given as `run`"),
         ('agent = "make"', "a repository can't set 'agent'"),
@@ -71,3 +79,29 @@ def test_the_users_own_file_may_name_a_model():
     user_settings_file().parent.mkdir(parents=True)
     user_settings_file().write_text('model = "ollama:small"\n[prices]\n"ollama:small" = [0, 1.5]\n')
     assert (user_settings().model, user_settings().prices) == ("ollama:small", {"ollama:small": (0, 1.5)})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("shop/, api/", ("shop/", "api/")),
+        ("shop, api", ("shop", "api")),
+        ("shop/ api/*.py", ("shop/", "api/*.py")),
+        ("\n  shop/\n  api\n", ("shop/", "api")),
+        ("src/{a,b}/*.{py,pyi}", ("src/a/*.py", "src/a/*.pyi", "src/b/*.py", "src/b/*.pyi")),
+        ("src\\shop\\", ("src/shop/",)),
+        ("src//./shop", ("src/shop",)),
+        (".", ("*",)),
+        ("a,b.csv", ("a", "b.csv", "a,b.csv")),
+        ("My notes/old.txt", ("My notes/old.txt",)),
+        ("[,;]*", ("[,;]*",)),
+        ("{{cookiecutter.name}}/", ("{{cookiecutter.name}}/",)),
+    ],
+)
+def test_patterns_are_read_as_meant(typed, meant):
+    assert patterns(typed) == meant
+
+
+def test_names_are_read_as_meant(project):
+    settings = settings_of(project, 'pass-env = "DB_URL, $HOME ${TZ}"\nlevels = { "lint/*" = "warn" }')
+    assert (settings.pass_env, settings.level("lint/F401")) == (("DB_URL", "HOME", "TZ"), "warn")

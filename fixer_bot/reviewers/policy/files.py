@@ -1,96 +1,58 @@
 """Reading a project's rule files. Every complaint names its line."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from fixer_bot import text
 from fixer_bot.errors import BadInput
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.policy.patterns import CodePattern
-from fixer_bot.settings import rulebook
-from fixer_bot.settings.project import as_number, read_toml, suggestion
+from fixer_bot.settings import rulebook, tables
+from fixer_bot.settings.patterns import patterns
+from fixer_bot.settings.tables import BadKey, choice, plain_key, read_keys, read_toml, require, whole_number
 
 FOLDER = ".fixer-bot/rules/"
 ACTIONS = ("block", "warn", "approve")
+_DEMANDS = (
+    *("protect", "forbid-text", "forbid-regex", "forbid-code", "require"),
+    *("max-files", "max-changed-lines", "max-file-lines", "max-file-bytes"),
+)
 _EXAMPLE_KEYS = ("path", "before", "after", "before_files", "after_files", "issue", "author")
 _PATTERN_LIMIT = 2000
-# `(a+)+` takes exponential time, and nothing can interrupt a match.
+# `(a+)+` takes exponential time. Better to say so now than when it first runs out of time.
 _RUNAWAY = re.compile(r"\((?:\?:)?(?:\\?.|\[[^\]]*\])[+*](?:\\?.[?*])?\)[+*](?!\+)")
 
 
-@dataclass(frozen=True)
-class ProjectRule:
-    id: str
-    place: str = ""
-    action: str = "block"
-    message: str = ""
-    hint: str = ""
-    why: str = ""
-    paths: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    protect: tuple[str, ...] = ()
-    forbid_text: tuple[str, ...] = ()
-    forbid_regex: tuple[re.Pattern[str], ...] = ()
-    forbid_code: tuple[CodePattern, ...] = ()
-    require: tuple[str, ...] = ()
-    max_files: int | None = None
-    max_changed_lines: int | None = None
-    max_file_lines: int | None = None
-    max_file_bytes: int | None = None
-    flag: tuple[Mapping[str, Any], ...] = ()
-    allow: tuple[Mapping[str, Any], ...] = ()
-    table: Mapping[str, Any] = field(default_factory=dict, repr=False)
-
-    def applies_to(self, path: str) -> bool:
-        return (not self.paths or paths.matches(path, self.paths)) and not paths.matches(path, self.exclude)
-
-    def described(self) -> rulebook.Rule:
-        """In the form of a shipped rule, to list, explain and test."""
-        demands = "; ".join(f"{key} = {value!r}" for key, value in self.table.items() if key in _DEMANDS)
-        table = {**self.table, "flag": self.flag, "allow": self.allow, "defined": self.place}
-        return rulebook.Rule(self.id, self.action, self.message or demands, self.hint, self.why, table)
-
-
-def _string(value: Any) -> str:
-    if not isinstance(value, str):
-        raise ValueError(f"must be a string, not {value!r}")
-    return value.replace("\xa0", " ").strip()
+def _words(value: Any) -> str:
+    return tables.string(value).strip()
 
 
 def _id(value: Any) -> str:
-    name = re.sub(r"(?i)^policy/", "", _string(value))
-    if not re.fullmatch(r"[\w.-]{1,80}", name):
-        raise ValueError(f"must be a short name such as 'no-print', not {value!r}")
+    name = re.sub(r"(?i)^policy/", "", _words(value))
+    require(bool(re.fullmatch(r"[\w.-]{1,80}", name)), value, "a short name such as 'no-print'")
     if f"policy/{name.lower()}" in rulebook.rules_of("policy"):
         raise ValueError(f"{name!r} is taken by one of fixer-bot's own rules")
     return f"policy/{name}"
 
 
-def _action(value: Any) -> str:
-    action = _string(value).lower()
-    if action not in ACTIONS:
-        raise ValueError(f"can't be {value!r}{suggestion(action, ACTIONS)}")
-    return action
-
-
-def _strings(value: Any) -> tuple[str, ...]:
-    items = [value] if isinstance(value, str) else value
-    is_text = isinstance(items, list) and all(isinstance(each, str) and each.strip(" \t\n") for each in items)
-    if not (is_text and items):
-        raise ValueError(f"must be a string or a list of strings, none empty, not {value!r}")
-    if any(len(each) > _PATTERN_LIMIT for each in items):
+def _texts(value: Any) -> tuple[str, ...]:
+    items = tables.verbatim_strings(value)
+    are_filled = bool(items) and all(item.strip(" \t\n") for item in items)
+    require(are_filled, value, "a string or a list of strings, none empty")
+    if any(len(item) > _PATTERN_LIMIT for item in items):
         raise ValueError(f"is over the limit of {_PATTERN_LIMIT} characters")
-    return tuple(items)
+    return items
 
 
-def _globs(value: Any) -> tuple[str, ...]:
-    # A backslash before a letter is a Windows separator; before anything else it is an escape.
-    globs = tuple(re.sub(r"\\(?=\w|$|\*\.)", "/", each.strip()) for each in _strings(value))
-    paths.matches("any", globs)
-    return globs
+def _paths(value: Any) -> tuple[str, ...]:
+    return patterns(list(_texts(value)))
+
+
+def _regexes(value: Any) -> tuple[re.Pattern[str], ...]:
+    return tuple(map(_regex, _texts(value)))
 
 
 def _regex(pattern: str) -> re.Pattern[str]:
@@ -106,53 +68,66 @@ def _regex(pattern: str) -> re.Pattern[str]:
         raise ValueError(f"is not a regular expression: {error}") from None
 
 
-def _count(value: Any) -> int:
-    number = as_number(value)
-    if type(number) is not int or number < 0:
-        raise ValueError(f"must be a whole number, not {value!r}")
-    return number
+def _code_patterns(value: Any) -> tuple[CodePattern, ...]:
+    return tuple(map(CodePattern, _texts(value)))
 
 
 def _examples(value: Any) -> tuple[Mapping[str, Any], ...]:
-    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+    if not _are_tables(value):
         raise ValueError("must be written as [[rule.flag]] or [[rule.allow]] tables")
-    examples = tuple({_plain(key).replace("-", "_"): item for key, item in each.items()} for each in value)
-    for example in examples:
-        for key, item in example.items():
-            if key not in _EXAMPLE_KEYS:
-                raise ValueError(f"has no key {key!r}{suggestion(key, _EXAMPLE_KEYS)}")
-            is_table = isinstance(item, dict)
-            texts = item.values() if is_table else [item]
-            if is_table != key.endswith("_files") or not all(isinstance(each, str) for each in texts):
-                raise ValueError(f"has a wrong {key!r}: give text, or for files a table of path = text")
-        if not (("path" in example and example.keys() & {"before", "after"}) or "after_files" in example):
-            raise ValueError("needs `path` with `before` or `after`, or else `after_files`")
-    return examples
+    return tuple(map(_example, value))
 
 
-_DEMANDS: dict[str, Callable[[Any], object]] = {
-    "protect": _globs,
-    "forbid-text": _strings,
-    "forbid-regex": lambda value: tuple(map(_regex, _strings(value))),
-    "forbid-code": lambda value: tuple(map(CodePattern, _strings(value))),
-    "require": _globs,
-    "max-files": _count,
-    "max-changed-lines": _count,
-    "max-file-lines": _count,
-    "max-file-bytes": _count,
-}
-_READERS: dict[str, Callable[[Any], object]] = {
-    "id": _id,
-    "action": _action,
-    "message": _string,
-    "hint": _string,
-    "why": _string,
-    "paths": _globs,
-    "exclude": _globs,
-    "flag": _examples,
-    "allow": _examples,
-    **_DEMANDS,
-}
+def _example(table: dict[str, Any]) -> dict[str, Any]:
+    example = {plain_key(key).replace("-", "_"): item for key, item in table.items()}
+    for key, item in example.items():
+        if key not in _EXAMPLE_KEYS:
+            raise ValueError(f"has no key {key!r}{text.suggestion(key, _EXAMPLE_KEYS)}")
+        is_table = isinstance(item, dict)
+        contents = item.values() if is_table else [item]
+        if is_table != key.endswith("_files") or not all(isinstance(content, str) for content in contents):
+            raise ValueError(f"has a wrong {key!r}: give text, or for files a table of path = text")
+    has_one_file = "path" in example and ("before" in example or "after" in example)
+    if not (has_one_file or "after_files" in example):
+        raise ValueError("needs `path` with `before` or `after`, or else `after_files`")
+    return example
+
+
+def _are_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+@dataclass(frozen=True)
+class ProjectRule:
+    id: Annotated[str, _id]
+    action: Annotated[str, choice(*ACTIONS)] = "block"
+    message: Annotated[str, _words] = ""
+    hint: Annotated[str, _words] = ""
+    why: Annotated[str, _words] = ""
+    paths: Annotated[tuple[str, ...], _paths] = ()
+    exclude: Annotated[tuple[str, ...], _paths] = ()
+    protect: Annotated[tuple[str, ...], _paths] = ()
+    forbid_text: Annotated[tuple[str, ...], _texts] = ()
+    forbid_regex: Annotated[tuple[re.Pattern[str], ...], _regexes] = ()
+    forbid_code: Annotated[tuple[CodePattern, ...], _code_patterns] = ()
+    require: Annotated[tuple[str, ...], _paths] = ()
+    max_files: Annotated[int | None, whole_number] = None
+    max_changed_lines: Annotated[int | None, whole_number] = None
+    max_file_lines: Annotated[int | None, whole_number] = None
+    max_file_bytes: Annotated[int | None, whole_number] = None
+    flag: Annotated[tuple[Mapping[str, Any], ...], _examples] = ()
+    allow: Annotated[tuple[Mapping[str, Any], ...], _examples] = ()
+    place: str = ""
+    table: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    def applies_to(self, path: str) -> bool:
+        return (not self.paths or paths.matches(path, self.paths)) and not paths.matches(path, self.exclude)
+
+    def described(self) -> rulebook.Rule:
+        """In the form of a shipped rule, to list, explain and test."""
+        demands = "; ".join(f"{key} = {value!r}" for key, value in self.table.items() if key in _DEMANDS)
+        table = {**self.table, "flag": self.flag, "allow": self.allow, "defined": self.place}
+        return rulebook.Rule(self.id, self.action, self.message or demands, self.hint, self.why, table)
 
 
 def project_rules(tree: Tree) -> list[ProjectRule]:
@@ -173,40 +148,29 @@ def read_rules(data: bytes, path: str) -> Iterator[ProjectRule]:
         at_end = f"at line {len(text.decode_document(data).rstrip().split(chr(10)))}, the end of the file"
         raise BadInput(str(error).replace("at end of document", at_end)) from None
     lines = _structure(text.decode_document(data))
-    for key, tables in document.items():
+    for key, value in document.items():
         headers = [n for n, line in lines if re.match(rf"\[\[?\s*{re.escape(key)}\s*\]", line)]
-        tables = [tables] if isinstance(tables, dict) else tables
-        is_tables = isinstance(tables, list) and all(isinstance(table, dict) for table in tables)
-        if key.lower() not in ("rule", "rules") or not is_tables:
+        written = [value] if isinstance(value, dict) else value
+        if key.lower() not in ("rule", "rules") or not _are_tables(written):
             line = _line_of(key, lines, 1)
             raise BadInput(f"{path}, line {line}: {key!r} stands outside a rule; start each with [[rule]]")
-        for number, table in enumerate(tables):
+        for number, table in enumerate(written):
             start = headers[number] if number < len(headers) else _line_of(key, lines, 1)
             yield _rule(table, path, start, lines)
 
 
 def _rule(table: dict[str, Any], path: str, start: int, lines: list[tuple[int, str]]) -> ProjectRule:
-    values: dict[str, Any] = {}
-    for key, value in table.items():
-        name = {"level": "action"}.get(_plain(key), _plain(key))
-        try:
-            if name not in _READERS:
-                raise ValueError(f"is no key of a rule{suggestion(name, _READERS)}")
-            if name.replace("-", "_") in values:
-                raise ValueError(f"repeats {name!r}")
-            values[name.replace("-", "_")] = _READERS[name](value)
-        except ValueError as error:
-            raise BadInput(f"{path}, line {_line_of(key, lines, start)}: {key!r} {error}") from None
-    place, plain = f"{path}, line {start}", {_plain(key): value for key, value in table.items()}
+    try:
+        values = read_keys(ProjectRule, table, "key", aliases={"level": "action"})
+    except BadKey as error:
+        raise BadInput(f"{path}, line {_line_of(error.key, lines, start)}: {error}") from None
+    place = f"{path}, line {start}"
+    plain = {plain_key(key): value for key, value in table.items()}
     if "id" not in values:
         raise BadInput(f'{place}: the rule has no id; add one, such as id = "no-print"')
-    if not plain.keys() & _DEMANDS.keys():
+    if plain.keys().isdisjoint(_DEMANDS):
         raise BadInput(f"{place}: {values['id']} asks for nothing; add one of " + ", ".join(_DEMANDS))
     return ProjectRule(**values, place=place, table=plain)
-
-
-def _plain(key: str) -> str:
-    return key.strip().lower().replace("_", "-")
 
 
 def _structure(source: str) -> list[tuple[int, str]]:
