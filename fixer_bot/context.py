@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from fixer_bot import events
 from fixer_bot.budget import Budget
-from fixer_bot.results import Attempt, Verdict, best_attempt
+from fixer_bot.results import Attempt, Finding, Review, Verdict, best_attempt
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Example, Issue
@@ -46,6 +47,9 @@ class Context:
     memory: Recall = field(default_factory=Recall)
     attempts: tuple[Attempt, ...] = ()
     emit: events.Observer = events.ignore
+    dispute: str = ""  # why the author of the change under review holds the independent test to be wrong
+    ask_models: bool = True  # whether reviewers that need a model take part
+    judge: Callable[[Tree, Context], Review] | None = None  # set by the loop, for `rehearse`
 
     @property
     def directory(self) -> Path:
@@ -69,6 +73,16 @@ class Context:
         """What `directory` holds now."""
         return self.workspace.snapshot(DRAFT, self.base)
 
+    def rehearse(self, tree: Tree, *, ask_models: bool = True) -> Review:
+        """The review that `tree` would get. It is no attempt, and no observer hears of its verdicts."""
+
+        def only_spending(event: events.Event) -> None:
+            if isinstance(event, events.ModelCalled | events.Retried):
+                self.emit(event)
+
+        assert self.judge, "only a generator that the loop called can rehearse"
+        return self.judge(tree, replace(self, emit=only_spending, ask_models=ask_models, dispute=""))
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -78,6 +92,8 @@ class Draft:
     kind: str = ""
     generator: str = ""  # who made it, where one generator stands for several
     example: Example | None = None  # written for an issue that had none, and failing on the base
+    dispute: str = ""  # why the independent test is wrong; a patch that fails it is then held
+    doubts: tuple[Finding, ...] = ()  # added to the review, for a person to settle
 
 
 @dataclass(frozen=True)

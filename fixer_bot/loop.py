@@ -7,7 +7,8 @@ from fixer_bot.context import Context, Declined, Draft, Generator
 from fixer_bot.errors import CannotFinish, OutOfBudget
 from fixer_bot.events import AttemptReviewed, AttemptStarted
 from fixer_bot.repo.change import Change
-from fixer_bot.results import Attempt, Review, StopReason
+from fixer_bot.repo.tree import Tree
+from fixer_bot.results import Attempt, Review, StopReason, Verdict
 from fixer_bot.secrets.masking import mask
 
 Polish = Callable[[Change, Context], Change]
@@ -28,7 +29,12 @@ class Ending:
 
 def revise(generator: Generator, polish: Polish, judge: Judge, context: Context, revisions: int) -> Ending:
     """One draft and up to `revisions` more, each starting from the best so far."""
+
+    def polished(tree: Tree, context: Context) -> Change:
+        return polish(Change.between(context.base, tree), context)
+
     issue = context.issue
+    context = replace(context, judge=lambda tree, context: judge(polished(tree, context), context))
     try:
         while len(context.attempts) <= revisions:
             context.budget.timeout()
@@ -37,9 +43,9 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
             draft = generator.generate(context) or Draft()
             if isinstance(draft, Declined):
                 return Ending(context.attempts, draft.stop_reason, draft.reason, draft.alternatives)
-            context = _with_example(context, draft)
+            context = _with_claims(context, draft)
 
-            change = polish(Change.between(context.base, context.draft()), context)
+            change = polished(context.draft(), context)
             if repeat := _repeats(change, context):
                 return Ending(context.attempts, "no_progress", f"{generator.name} {repeat}")
 
@@ -47,11 +53,13 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
             # A generator's own example can fault a patch, but not vouch for it.
             if context.issue is not issue:
                 review = review.discounting("reproduced")
+            if draft.doubts:
+                review = Review((*review.verdicts, Verdict(draft.doubts, name="candidates")))
             context = with_attempt(context, change, review, draft, generator.name)
             if review.approvable:
                 return Ending(context.attempts, "passed")
             if review.error:
-                crashed = any(each.ran == "error" and not each.over_budget for each in review.verdicts)
+                crashed = any(v.ran == "error" and not v.over_budget for v in review.verdicts)
                 return Ending(context.attempts, "error" if crashed else "budget", review.error)
     except CannotFinish as error:
         return Ending.cut_off(error, context.attempts)
@@ -76,11 +84,16 @@ def with_attempt(context: Context, change: Change, review: Review, draft: Draft,
 def _repeats(change: Change, context: Context) -> str | None:
     if not change.files:
         return "left the code as it was"
-    same = (each.number for each in context.attempts if each.change.candidate == change.candidate)
-    return next((f"repeated attempt {number}" for number in same), None)
+    for attempt in context.attempts:
+        # A dispute is an answer to the independent test, so the patch that failed it may come again.
+        is_answered = context.dispute and "independent/fails" in attempt.review.blocked_by
+        if attempt.change.candidate == change.candidate and not is_answered:
+            return f"repeated attempt {attempt.number}"
+    return None
 
 
-def _with_example(context: Context, draft: Draft) -> Context:
+def _with_claims(context: Context, draft: Draft) -> Context:
+    context = replace(context, dispute=draft.dispute)
     if draft.example is None or context.issue is None:
         return context
     return replace(context, issue=replace(context.issue, examples=(*context.issue.examples, draft.example)))
