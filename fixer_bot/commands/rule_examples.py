@@ -21,7 +21,8 @@ from fixer_bot.reviewers.panel import built_in
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.settings import rulebook
 from fixer_bot.settings.folders import shipped, temporary_folder
-from fixer_bot.settings.project import REVIEWERS, Settings, project_settings
+from fixer_bot.settings.project import Settings, project_settings
+from fixer_bot.settings.roster import ROSTER, traits_of
 from fixer_bot.settings.rulebook import Rule
 
 _ALPHABETS = {
@@ -51,7 +52,7 @@ class Example:
 
 
 def shipped_rules() -> list[Rule]:
-    reviewers = [name for name in REVIEWERS if (shipped("rules") / f"{name}.toml").is_file()]
+    reviewers = [name for name in ROSTER if (shipped("rules") / f"{name}.toml").is_file()]
     return [rule for name in reviewers for rule in rulebook.rules_of(name, examples=True).values()]
 
 
@@ -95,7 +96,7 @@ def failure_of(example: Example, project: Context) -> str | None:
         issue=parse_issue(_filled(issue)) if issue else None,
         author=example.table.get("author", "generator"),
     )
-    if reviewer.name == "tests":
+    if traits_of(reviewer.name).runs_code:
         from fixer_bot.running.runner import Runner
 
         runner = Runner(context.workspace, base, context.python, context.settings, context.budget)

@@ -18,12 +18,9 @@ from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
 from fixer_bot.reviewers.generated import generated_files
 from fixer_bot.settings import rulebook
-from fixer_bot.settings.project import REVIEWERS, suggestion
+from fixer_bot.settings.project import suggestion
+from fixer_bot.settings.roster import ROSTER, Traits, traits_of
 
-# A project's own rule about a vendored folder is meant, and a test fails whichever file broke it.
-_SEE_GENERATED = ("secrets", "policy", "tests")
-# `exclude` quiets checkers. It is no place for a generator to hide an edit.
-_GUARD_GENERATORS = ("scope", "integrity", "policy", "critic")
 _GRACE = 5  # seconds for a reviewer to wind up, once its tools have been stopped
 _LATE = Verdict(detail="it ran past the time limit; raise --time-limit", ran="error", over_budget=True)
 
@@ -40,34 +37,36 @@ class _BuiltIn:
 
 
 def built_in(only: Collection[str] = ()) -> list[Reviewer]:
-    """The rule reviewers; the critic needs a model."""
-    return [_BuiltIn(name) for name in REVIEWERS if name != "critic" and (not only or name in only)]
+    """The reviewers that need no model."""
+    names = [name for name, traits in ROSTER.items() if not traits.asks_model]
+    return [_BuiltIn(name) for name in names if not only or name in only]
 
 
 def review_change(
     change: Change, context: Context, reviewers: Sequence[Reviewer], allow: Collection[str] = ()
 ) -> Review:
     context.emit(Progress("Reviewing"))
-    generated = (
-        generated_files(change, context.settings) if context.author == "person" else lambda path: False
-    )
+    generated = generated_files(change, context.settings)
 
     def ask(reviewer: Reviewer) -> Verdict:
-        def hidden(path: str | None) -> bool:
-            return path is not None and _hidden(path, reviewer.name, context, generated)
+        traits = traits_of(reviewer.name)
 
-        verdict = _verdict_of(reviewer, change.only(lambda file: not hidden(file.path)), context)
-        if reviewer.name == "secrets" and verdict.findings:  # before the settings can hide them
+        def counts(path: str | None) -> bool:
+            return path is None or not _left_out(path, traits, context, generated)
+
+        given = change if traits.follows_callers else change.only(lambda file: counts(file.path))
+        verdict = _verdict_of(reviewer, given, context)
+        if traits.finds_secrets and verdict.findings:  # before the settings can hide them
             context.workspace.holds_secret = True
-        shown = (
-            _levelled(finding, context, allow) for finding in verdict.findings if not hidden(finding.path)
-        )
-        return replace(verdict, findings=tuple(finding for finding in shown if finding))
+        verdict = replace(verdict, findings=tuple(found for found in verdict.findings if counts(found.path)))
+        return _decided(verdict, context, allow)
 
-    verdicts = _side_by_side(ask, [each for each in reviewers if each.name != "critic"], context.budget)
-    if any(each.name == "secrets" and each.ran == "error" for each in verdicts):
+    by_rule = [reviewer for reviewer in reviewers if not traits_of(reviewer.name).asks_model]
+    by_model = [reviewer for reviewer in reviewers if traits_of(reviewer.name).asks_model]
+    verdicts = _side_by_side(ask, by_rule, context.budget)
+    if any(traits_of(verdict.name).finds_secrets and verdict.ran == "error" for verdict in verdicts):
         context.workspace.holds_secret = True
-    for critic in (reviewer for reviewer in reviewers if reviewer.name == "critic"):
+    for critic in by_model:
         unasked = replace(Verdict.skipped("the rules have not passed the change"), name=critic.name)
         verdicts.append(ask(critic) if Review(tuple(verdicts)).approvable else unasked)
     # Masked last, when the secrets reviewer has learnt every value that another may have quoted.
@@ -82,18 +81,22 @@ def review_change(
 def rejecting(review: Review, rule: str) -> Review:
     """Reject a change that passed without having been shown to fix anything."""
     finding = rulebook.finding(rule, None, None)
-    verdicts = (
-        replace(v, findings=(*v.findings, finding)) if v.name == "tests" else v for v in review.verdicts
-    )
+    verdicts = [
+        replace(verdict, findings=(*verdict.findings, finding))
+        if verdict.name == finding.reviewer
+        else verdict
+        for verdict in review.verdicts
+    ]
     return Review(tuple(verdicts))
 
 
-def _hidden(path: str, reviewer: str, context: Context, generated: Callable[[str], bool]) -> bool:
-    if reviewer == "tests" or (context.author == "generator" and reviewer in _GUARD_GENERATORS):
+def _left_out(path: str, traits: Traits, context: Context, generated: Callable[[str], bool]) -> bool:
+    by_person = context.author == "person"
+    if traits.runs_code or (traits.guards_generators and not by_person):
         return False
-    return paths.matches(path, context.settings.exclude) or (
-        reviewer not in _SEE_GENERATED and generated(path)
-    )
+    if paths.matches(path, context.settings.exclude):
+        return True
+    return by_person and not traits.checks_generated and generated(path)
 
 
 def _side_by_side(
@@ -112,11 +115,12 @@ def _side_by_side(
             answer.set_exception(error)
 
     try:
-        for each in sorted(asked, key=lambda each: each[0].name != "types"):  # the slowest first
-            Thread(target=contextvars.copy_context().run, args=(work, *each), daemon=True).start()
+        for reviewer, answer in sorted(asked, key=lambda pair: not traits_of(pair[0].name).slow):
+            Thread(target=contextvars.copy_context().run, args=(work, reviewer, answer), daemon=True).start()
         done, _ = wait(answers, min(max(0, budget.seconds_left) + _GRACE, TIMEOUT_MAX), FIRST_EXCEPTION)
         return [
-            answer.result() if answer in done else replace(_LATE, name=each.name) for each, answer in asked
+            answer.result() if answer in done else replace(_LATE, name=reviewer.name)
+            for reviewer, answer in asked
         ]
     except BaseException:
         family.stop()
@@ -157,6 +161,23 @@ def _idle_waivers(allow: Collection[str], review: Review) -> Iterator[str]:
             )
 
 
+def _decided(verdict: Verdict, context: Context, allow: Collection[str]) -> Verdict:
+    """The verdict as the project's levels and the person's waivers leave it."""
+    holds = [finding for finding in verdict.findings if finding.needs_approval]
+    excused = all(_excused(finding, context, allow) for finding in holds)
+    if verdict.ran == "error" and holds and excused:
+        released = tuple(replace(finding, needs_approval=False) for finding in verdict.findings)
+        detail = f"waived: {verdict.detail or holds[0].message}"
+        verdict = replace(verdict, ran="skipped", detail=detail, findings=released, over_budget=False)
+    levelled = [_levelled(finding, context, allow) for finding in verdict.findings]
+    return replace(verdict, findings=tuple(finding for finding in levelled if finding))
+
+
+def _excused(hold: Finding, context: Context, allow: Collection[str]) -> bool:
+    """Whether a person has said that the change may go on without the check that could not run."""
+    return waives(allow, hold.rule) or context.settings.level(hold.rule, hold.path) in ("warn", "off")
+
+
 def _levelled(finding: Finding, context: Context, allow: Collection[str]) -> Finding | None:
     level = context.settings.level(finding.rule, finding.path)
     if level == "off":
@@ -172,8 +193,10 @@ def _masked(verdict: Verdict) -> Verdict:
     from fixer_bot.secrets.masking import mask
 
     findings = tuple(
-        replace(each, path=each.path and mask(each.path), message=mask(each.message), hint=mask(each.hint))
-        for each in verdict.findings
+        replace(
+            found, path=found.path and mask(found.path), message=mask(found.message), hint=mask(found.hint)
+        )
+        for found in verdict.findings
     )
     proof = tuple(replace(shown, detail=mask(shown.detail)) for shown in verdict.proof)
     unchecked = tuple(map(mask, verdict.unchecked))

@@ -97,3 +97,36 @@ def test_a_generator_cannot_hide_an_edit_in_an_excluded_or_vendored_folder(proje
 def test_the_critic_is_asked_only_about_what_the_rules_pass(project):
     review = reviewed(project, [Faulting("lint"), Faulting("critic")], {"a.py": ""})
     assert [verdict.status for verdict in review.verdicts] == ["failed", "skipped"]
+
+
+@pytest.mark.parametrize(
+    ("allow", "settings", "status"),
+    [
+        ("types/cannot-run", "", "skipped"),
+        ("types", "", "skipped"),
+        ("lint", 'levels = { "types/cannot-run" = "off" }', "skipped"),
+        ("lint", 'levels = { types = "warn" }', "skipped"),
+        ("types/other", 'levels = { "types/other" = "off" }', "error"),
+    ],
+)
+def test_a_check_that_could_not_run_is_skipped_once_its_hold_is_waived(project, allow, settings, status):
+    hold = Finding("types/cannot-run", "warning", None, None, "No.", needs_approval=True)
+    stuck = SimpleNamespace(name="types", review=lambda *_: Verdict((hold,), "no plug-in", ran="error"))
+    project.write({".fixer-bot.toml": settings})
+    review = reviewed(project, [stuck], {"a.py": ""}, [allow])
+    (verdict,) = review.verdicts
+    waived = status == "skipped"
+    assert (verdict.status, review.passed, bool(review.holds)) == (status, waived, not waived)
+    assert verdict.detail == ("waived: no plug-in" if waived else "no plug-in")
+
+
+def test_types_is_given_a_generated_file_but_only_its_callers_are_blamed(project):
+    seen = []
+
+    def review(change, context):
+        seen.extend(change.paths)
+        return Verdict(tuple(Finding("types/x", "error", path, 1, "No.") for path in ("a_pb2.py", "use.py")))
+
+    types = SimpleNamespace(name="types", review=review)
+    found = reviewed(project, [types], {"a_pb2.py": "x = 1"}, author="person").findings
+    assert (seen, [finding.path for finding in found]) == (["a_pb2.py"], ["use.py"])
