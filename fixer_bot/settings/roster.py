@@ -34,6 +34,7 @@ ROSTER = {
     "integrity": Traits(guards_generators=True),
     "policy": Traits(checks_generated=True, guards_generators=True),
     "critic": Traits(guards_generators=True, asks_model=True),
+    "independent": Traits(runs_code=True, asks_model=True),
 }
 
 
