@@ -32,6 +32,7 @@ class Step:
     echoes: bool = False  # typed at a prompt, so its value is part of the output
     quoted: bool = False  # a definition that may be the project's own source, pasted for reference
     in_prose: bool = False  # named in a sentence, so it may not be meant to run
+    prepares: bool = False  # added by fixer-bot, such as an import that the issue leaves out
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Check:
     firm: bool = True
     weak: bool = False  # the issue shows what is wrong, and not what is right
     was: str = ""  # what the step does on the base
+    timed_out: bool = False  # there it doesn't finish
 
 
 @dataclass(frozen=True)

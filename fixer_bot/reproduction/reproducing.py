@@ -68,6 +68,7 @@ def _settle_code(
         for check, held in zip(example.checks, reply["checks"], strict=True)
         if check.broken or held
     ]
+    checks = [replace(check, timed_out=check.was.startswith("Hang:")) for check in checks]
     imports = any(step.source.startswith(("import ", "from ")) for step in example.steps)
     if not (example.supplied or imports or any(map(_reaches_project, reply["steps"]))):
         raise CannotRun("the example runs none of this repository's code")
