@@ -28,6 +28,7 @@ class Trial:
     passed: bool
     detail: str = ""
     doubts: tuple[str, ...] = ()
+    proves: bool = False  # it passed, and that shows the fix to be the one asked for
 
 
 def trial_of(runs: Sequence[tuple[Example, dict[str, Any]]]) -> Trial:
@@ -36,7 +37,15 @@ def trial_of(runs: Sequence[tuple[Example, dict[str, Any]]]) -> Trial:
         for check, held in zip(example.checks, reply["checks"], strict=False):
             if not held:
                 failures[check.firm].append(described(example, check, _did(check, reply["steps"])))
-    return Trial(not failures[True], "; ".join(failures[True][:3]), tuple(failures[False]))
+    doubts = tuple(failures[False])
+    if failures[True]:
+        return Trial(False, "; ".join(failures[True][:3]), doubts)
+    broken = [check for example, _ in runs for check in example.checks if check.broken]
+    if all(check.weak and check.relation == "differs" for check in broken):
+        return Trial(
+            True, "the example's output changed, but the issue doesn't say what it should be", doubts
+        )
+    return Trial(True, "the example failed before and passes now", doubts, proves=True)
 
 
 def _did(check: Check, steps: list[dict[str, Any]]) -> str:
