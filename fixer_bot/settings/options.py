@@ -8,8 +8,10 @@ from fixer_bot.errors import BadInput
 from fixer_bot.settings.project import REVIEWERS, SANDBOX_MODES, UserSettings, suggestion
 
 MAX_REVISIONS = 3
+MAX_CANDIDATES = 8
 ENGINE_TIME_LIMIT = 120.0
 GENERATORS = ("builtin", "model", "agent")
+AUTHORS = ("person", "agent")
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,15 @@ class Options:
     sandbox: str | None = None
     allow_network: bool = False
     allow: tuple[str, ...] = ()
+    tester: str | None = None  # "none" turns the independent test off
+    candidates: int = 1
+    effort: str | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.max_revisions <= MAX_REVISIONS:
             raise BadInput(f"--max-revisions must be from 0 to {MAX_REVISIONS}, not {self.max_revisions}")
+        if not 1 <= self.candidates <= MAX_CANDIDATES:
+            raise BadInput(f"--candidates must be from 1 to {MAX_CANDIDATES}, not {self.candidates}")
         if self.time_limit is not None and not self.time_limit > 0:
             raise BadInput(f"--time-limit must be above 0, not {self.time_limit}")
         for flag, limit in (("--max-cost", self.max_cost), ("--max-tokens", self.max_tokens)):
@@ -90,11 +97,16 @@ class ReviewOptions(Options):
     issue: Path | str | None = None
     only: tuple[str, ...] = ()
     run: bool = False
+    since: str | None = None
+    author: str = "person"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.staged + (self.base is not None) + (self.patch is not None) > 1:
-            raise BadInput("give only one of --staged, --base and --patch")
+        sources = (self.staged, self.base is not None, self.since is not None, self.patch is not None)
+        if sum(sources) > 1:
+            raise BadInput("give only one of --staged, --base, --since and --patch")
+        if self.author not in AUTHORS:
+            raise BadInput(f"--author names no author {self.author!r}{suggestion(self.author, AUTHORS)}")
         for name in self.only:
             if name not in REVIEWERS:
                 raise BadInput(f"--only names no reviewer {name!r}{suggestion(name, REVIEWERS)}")
