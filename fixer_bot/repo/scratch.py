@@ -37,8 +37,13 @@ class Scratch:
             rows = marshal.loads(self._record.read_bytes())
             self._written = {path: _Written(Entry(mode, blob), stamp) for path, mode, blob, stamp in rows}
 
-    def sync(self, files: Mapping[str, Entry], source: Path, carried: Sequence[str]) -> None:
-        """Hold exactly `files`, and copies of the `carried` ones under `source`."""
+    def sync(
+        self, files: Mapping[str, Entry], source: Path, carried: Sequence[str], *, bytecode: bool = False
+    ) -> None:
+        """Hold exactly `files`, and copies of the `carried` ones under `source`.
+
+        With `bytecode`, what Python compiled from a file stays for as long as that file does.
+        """
         wanted = {path: Entry(_CARRIED, str(_stamp((source / path).stat()))) for path in carried}
         wanted.update((path, entry) for path, entry in files.items() if entry.mode != SUBMODULE)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -49,6 +54,8 @@ class Scratch:
             if found.get(path) == was.stamp and wanted.get(path) == was.entry
         }
         stale = found.keys() - kept.keys()
+        if bytecode:
+            stale = {path for path in stale if _compiled_from(path) not in kept}
         missing = [path for path in wanted if path not in kept and not unsafe_name(path)]
         for path in stale:
             remove(self.folder / path)
@@ -124,6 +131,12 @@ class Scratch:
             if path not in carried and (path not in self._written or self._written[path].stamp != stamp)
         ]
         return touched, [path for path in self._written if path not in found and path not in carried]
+
+
+def _compiled_from(path: str) -> str | None:
+    """`shop/cart.py` for `shop/__pycache__/cart.cpython-311.pyc`."""
+    folder, is_bytecode, name = path.rpartition("__pycache__/")
+    return f"{folder}{name.partition('.')[0]}.py" if is_bytecode and name.endswith(".pyc") else None
 
 
 def _unlock(folder: str | Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from fixer_bot import text
-from fixer_bot.repo.carried import carried_files
+from fixer_bot.repo.carried import carried_files, ignored_folders
 from fixer_bot.repo.git import Git, to_bytes
 from fixer_bot.repo.repository import Repository, store_files, without_litter
 from fixer_bot.repo.safety import unsafe_name
@@ -59,7 +59,23 @@ class Workspace:
 
     @cached_property
     def carried(self) -> list[str]:
-        return carried_files(self._repo, self._base, self._carry)
+        return carried_files(self._repo.root, self._base, self._ignored, self._carry)
+
+    @cached_property
+    def _ignored(self) -> list[str]:
+        return self._repo.ignored_files()
+
+    @cached_property
+    def _ignored_folders(self) -> list[str]:
+        return ignored_folders(self._repo.root, self._ignored)
+
+    def checkout_to_run(self, name: str, tree: Tree) -> Path:
+        """A scratch tree in which the folders that git ignores exist too, empty: code expects `data/`."""
+        folder = self.checkout(name, tree, bytecode=True)
+        for path in self._ignored_folders:
+            with suppress(FileExistsError, NotADirectoryError):  # the tree has a file of that name
+                (folder / path).mkdir(parents=True, exist_ok=True)
+        return folder
 
     def folder(self, name: str) -> Path:
         return self._slot / "trees" / name
@@ -70,13 +86,15 @@ class Workspace:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
-    def checkout(self, name: str, files: Mapping[str, Entry], *, carry: bool = True) -> Path:
+    def checkout(
+        self, name: str, files: Mapping[str, Entry], *, carry: bool = True, bytecode: bool = False
+    ) -> Path:
         """Make a scratch tree hold exactly `files`, whatever was done in it, and return its folder."""
         with self._lock:
             if name not in self._scratch:
                 self._scratch[name] = Scratch(self.folder(name), self._repo.objects)
         entries = files.entries if isinstance(files, Tree) else files
-        self._scratch[name].sync(entries, self._repo.root, self.carried if carry else ())
+        self._scratch[name].sync(entries, self._repo.root, self.carried if carry else (), bytecode=bytecode)
         self._held[name] = entries
         return self.folder(name)
 

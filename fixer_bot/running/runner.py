@@ -84,7 +84,7 @@ class Runner:
         launcher = Launcher(
             self._root, self.installation, self.mechanism, self._network, self._settings.pass_env
         )
-        folder, options = self._workspace.checkout(name, tree), json.dumps(pytest_options(self.base))
+        folder, options = self._workspace.checkout_to_run(name, tree), json.dumps(pytest_options(self.base))
         temporary = self._workspace.cache("stages")
         with launcher.stage(folder, source_roots(tree), temporary, FIXER_BOT_PYTEST_OPTIONS=options) as stage:
             for command in self._settings.setup:

@@ -90,9 +90,9 @@ def test_without_isolation_it_says_so_and_require_refuses(project, monkeypatch):
     monkeypatch.setattr(confinement, "strongest", lambda: "none")
     context = project.write(DOUBLE).context()
     assert runner_of(context).isolation.startswith("none")
-    assert runner_of(context).reproduce(parse_issue(ISSUE)).status == "reproduced"
+    assert reproduce(runner_of(context), parse_issue(ISSUE)).status == "reproduced"
     with pytest.raises(CannotFinish, match="install bubblewrap"):
-        runner_of(context, sandbox="require").reproduce(parse_issue(ISSUE))
+        reproduce(runner_of(context, sandbox="require"), parse_issue(ISSUE))
 
 
 def test_setup_runs_before_the_example(project):
@@ -119,14 +119,14 @@ def test_examples_run_under_other_versions_of_python(project, version):
     if not found[0] or subprocess.run([found[0], "-V"], capture_output=True, env=os.environ).returncode:
         pytest.skip(f"Python {version} is not installed")
     context = project.write(DOUBLE).context()
-    reproduction = runner_of(context, found[0]).reproduce(parse_issue(ISSUE))
+    reproduction = reproduce(runner_of(context, found[0]), parse_issue(ISSUE))
     assert reproduction.executed == {"src/shop/__init__.py": {2}}, reproduction.reason
 
 
 def test_a_program_that_is_not_python_is_bad_input(project):
     context = project.write(DOUBLE).context()
     with pytest.raises(BadInput, match="not a working Python"):
-        runner_of(context, shutil.which("true")).reproduce(parse_issue(ISSUE))
+        reproduce(runner_of(context, shutil.which("true")), parse_issue(ISSUE))
 
 
 def test_a_pytest_that_crashes_as_it_starts_is_a_check_that_could_not_run(project):
