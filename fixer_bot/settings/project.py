@@ -11,6 +11,7 @@ from fixer_bot.repo import paths
 from fixer_bot.settings import rulebook, tables
 from fixer_bot.settings.folders import user_settings_file
 from fixer_bot.settings.patterns import patterns
+from fixer_bot.settings.roster import ROSTER
 from fixer_bot.settings.tables import choice, positive, require, string, strings, tables_of, true_or_false
 from fixer_bot.settings.tables import read_toml as read_toml
 from fixer_bot.settings.user import SANDBOX_MODES as SANDBOX_MODES
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from fixer_bot.repo.tree import Tree
 
 Level = Literal["block", "warn", "off"]
-REVIEWERS = ("secrets", "scope", "signatures", "types", "lint", "tests", "integrity", "policy", "critic")
+REVIEWERS = tuple(ROSTER)
 
 
 def _levels(value: Any) -> dict[str, str]:
@@ -86,6 +87,7 @@ class Settings:
     tests: Annotated[str, choice("related", "all")] = "related"
     test_command: Annotated[str, string] = ""
     test_timeout: Annotated[float, positive] = 300
+    test_budget: Annotated[float, positive] = 30
     check_timeout: Annotated[float, positive] = 600
     pass_env: Annotated[tuple[str, ...], _variables] = ()
     carry: Annotated[tuple[str, ...], patterns] = ()
