@@ -1,4 +1,4 @@
-from fixer_bot.generators.engine.weighing.variations import variations
+from fixer_bot.behaviour.variations import variations
 from fixer_bot.python.source import Source
 
 

@@ -1,0 +1,1 @@
+"""Catching calls as they happen, and making them again with other arguments."""
