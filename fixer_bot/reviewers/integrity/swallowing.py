@@ -14,6 +14,7 @@ from fixer_bot.reviewers.integrity.sources import (
     is_literal,
     mentions,
     product_sources,
+    statements,
     unmatched,
 )
 from fixer_bot.settings import rulebook
@@ -34,6 +35,8 @@ class Swallow:
     guarded: list[ast.stmt]
     is_last_word: bool  # the function ends there, with no other way of getting its result
     is_logged: bool = False
+    stand_in: ast.expr | None = None  # what the function returns when its whole body has failed
+    does_work: bool = False  # so it hides an error only if it was put round code that raised before
 
 
 def swallowed_errors(change: Change, issue: str) -> Iterator[Finding]:
@@ -57,11 +60,26 @@ def _touches_a_handler(file: FileChange) -> bool:
 def _severity(source: Source, swallow: Swallow, issue: str) -> Severity | None:
     """Catching one kind of error is ordinary, unless it is the very failure that the issue reports."""
     is_asked_for = re.search(rulebook.rule(_RULE).table["asked-for"], issue) is not None
+    if swallow.does_work and not _guards_old_code(source, swallow):
+        return None
     if _BROAD.intersection(swallow.caught):
         return "warning" if is_asked_for and swallow.is_logged else "error"
-    if any(re.search(rf"\b{name}\b", issue) for name in swallow.caught) and _guards_old_code(source, swallow):
-        return "error" if swallow.is_last_word and not is_asked_for else "warning"
-    return None
+    is_reported = any(re.search(rf"\b{name}\b", issue) for name in swallow.caught)
+    if not is_reported or not _guards_old_code(source, swallow):
+        return None
+    if swallow.stand_in is not None:
+        return "warning" if is_asked_for or _is_named(swallow.stand_in, issue) else "error"
+    return "error" if swallow.is_last_word and not is_asked_for else "warning"
+
+
+def _is_named(value: ast.expr, issue: str) -> bool:
+    """Whether the issue's prose gives the value: `0` for `0.0`, and `NaN` for `float("nan")`."""
+    prose = re.sub(r"(?m)^\s*(>>>|File ).*$", "", issue)
+    constants = [str(node.value) for node in ast.walk(value) if isinstance(node, ast.Constant)]
+    spellings = [ast.unparse(value), called(value), *(text.removesuffix(".0") for text in constants)]
+    if ast.unparse(value) in ("''", "[]", "{}", "()"):
+        spellings += ['""', "empty"]
+    return any(re.search(rf"(?i)(?<![\w.(]){re.escape(text)}(?!\w)", prose) for text in spellings if text)
 
 
 def _is_touched(source: Source, swallow: Swallow) -> bool:
@@ -73,24 +91,52 @@ def _guards_old_code(source: Source, swallow: Swallow) -> bool:
 
 
 def _swallows(module: ast.Module) -> Iterator[Swallow]:
-    last = {id(node.body[-1]) for node in ast.walk(module) if isinstance(node, syntax.Function)}
+    functions = [node for node in ast.walk(module) if isinstance(node, syntax.Function)]
+    last = {id(function.body[-1]) for function in functions}
+    whole = {id(function.body[-1]): function for function in functions if len(statements(function.body)) == 1}
     for node in ast.walk(module):
         if isinstance(node, ast.Try):
             for way_out in _ways_out(node.finalbody, (ast.Return, ast.Break, ast.Continue)):
                 yield Swallow(way_out.lineno, ("BaseException",), node.body, is_last_word=True)
             for handler in node.handlers:
-                if all(_does_nothing(statement, handler) for statement in handler.body):
-                    ending = handler.body[-1]
-                    gives_up = id(node) in last or isinstance(ending, ast.Return)
-                    no_value = not isinstance(ending, ast.Assign) and not _returns_value(ending)
-                    logs = any(called(each) in _LOGGING for each in ast.walk(handler))
-                    yield Swallow(
-                        handler.lineno, _names(handler.type), node.body, gives_up and no_value, logs
-                    )
+                if swallow := _swallow_in(handler, node, id(node) in last, whole.get(id(node))):
+                    yield swallow
         elif isinstance(node, ast.With):
             for manager in (item.context_expr for item in node.items):
                 if isinstance(manager, ast.Call) and called(manager) == "suppress":
                     yield Swallow(node.lineno, _names(ast.Tuple(manager.args)), node.body, id(node) in last)
+
+
+def _swallow_in(
+    handler: ast.ExceptHandler, block: ast.Try, is_last: bool, body_of: syntax.Function | None
+) -> Swallow | None:
+    """`body_of` is the function whose whole body the block is."""
+    does_work = not all(_does_nothing(statement, handler) for statement in handler.body)
+    if does_work and (body_of is None or _handles(handler, body_of)):
+        return None
+    ending = handler.body[-1]
+    gives_up = is_last or isinstance(ending, ast.Return)
+    no_value = not isinstance(ending, ast.Assign) and not _returns_value(ending)
+    return Swallow(
+        handler.lineno,
+        _names(handler.type),
+        block.body,
+        is_last_word=gives_up and no_value,
+        is_logged=any(called(node) in _LOGGING for node in ast.walk(handler)),
+        stand_in=ending.value if body_of and isinstance(ending, ast.Return) and not no_value else None,
+        does_work=does_work,
+    )
+
+
+def _handles(handler: ast.ExceptHandler, function: syntax.Function) -> bool:
+    """It passes the failure on, or meets one kind of error by working on the arguments in another way."""
+    nodes = list(ast.walk(handler))
+    if any(isinstance(node, ast.Raise) or called(node) == "exit" for node in nodes):
+        return True
+    inputs = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    arguments = (argument for node in nodes if isinstance(node, ast.Call) for argument in ast.walk(node))
+    uses_inputs = any(isinstance(node, ast.Name) and node.id in inputs for node in arguments)
+    return uses_inputs and _BROAD.isdisjoint(_names(handler.type))
 
 
 def _ways_out(nodes: Iterable[ast.AST], kinds: tuple[type[ast.stmt], ...]) -> Iterator[ast.stmt]:
