@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -19,6 +20,12 @@ from fixer_bot.errors import CannotFinish
 # SIGKILL, the pipe closes and the watcher kills the group.
 _WATCHED = '( (read _ <"/dev/fd/$0"; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@"'
 _OUTPUT_LIMIT = 64 * 2**20
+_TAIL_LINES, _TAIL_CHARACTERS = 15, 2000
+# The one list of what lets its holder write to the forge. No agent, checker or foreign code is given these.
+FORGE_TOKENS = re.compile(
+    r"(GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|FIXER_BOT|CI_JOB|ACTIONS)_(\w+_)?(TOKEN|PAT|JWT(_V\d)?)"
+    r"|CI_REPOSITORY_URL|CI_(REGISTRY|DEPENDENCY_PROXY)_PASSWORD"  # in which GitLab repeats the job's token
+)
 _GIT_USER_VARIABLES = (
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_SYSTEM",
@@ -53,7 +60,18 @@ class Exit:
     @property
     def tail(self) -> str:
         """The last lines printed, for an error message."""
-        return "\n".join((self.stdout + self.stderr).strip().split("\n")[-15:])[-2000:]
+        return tail_of(self.stdout + self.stderr)
+
+
+def tail_of(output: str) -> str:
+    """It never starts inside a word or a block of base64: half a secret is no longer recognised as one."""
+    output = output.strip()
+    tail = "\n".join(output.split("\n")[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
+    if tail == output:
+        return tail
+    if not output[-len(tail) - 1].isspace():
+        tail = re.sub(r"^\S*", "", tail)
+    return re.sub(r"\A(\W*+[A-Za-z0-9+/=]{12,}+\W*?(\n|\Z))+", "", tail)
 
 
 class Children:
@@ -104,9 +122,23 @@ def hook_variables() -> list[str]:
 
 
 def environment(**extra: str) -> dict[str, str]:
-    """The user's environment, for a tool that they trust."""
-    hidden = hook_variables()
+    """The user's environment, for a tool that they chose, though it may load the code under review."""
+    hidden = {*hook_variables(), *filter(FORGE_TOKENS.fullmatch, os.environ)}
     return {name: value for name, value in os.environ.items() if name not in hidden} | extra
+
+
+@contextmanager
+def owning(group: int) -> Iterator[None]:
+    """Kill a process group on leaving, or sooner if the work that it is part of is stopped."""
+    family = children.get(Children())
+    family.groups.add(group)
+    try:
+        if family.stopped:
+            raise CannotFinish("interrupted")
+        yield
+    finally:
+        family.groups.discard(group)
+        _kill(group)
 
 
 @contextmanager
@@ -119,25 +151,20 @@ def start(
     **streams: Any,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Start a process, and on leaving kill it with all that it started."""
-    family = children.get(Children())
     watched, held = os.pipe()
     try:
-        with subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, str(watched), *argv],
-            cwd=cwd,
-            env=env,
-            pass_fds=(watched, *pass_fds),
-            start_new_session=True,
-            **streams,
-        ) as process:
-            family.groups.add(process.pid)
-            try:
-                if family.stopped:
-                    raise CannotFinish("interrupted")
-                yield process
-            finally:
-                family.groups.discard(process.pid)
-                _kill(process.pid)
+        with (
+            subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHED, str(watched), *argv],
+                cwd=cwd,
+                env=env,
+                pass_fds=(watched, *pass_fds),
+                start_new_session=True,
+                **streams,
+            ) as process,
+            owning(process.pid),
+        ):
+            yield process
     finally:
         os.close(watched)
         os.close(held)

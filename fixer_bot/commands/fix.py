@@ -51,7 +51,7 @@ def run_fix(
     reviewers = [*panel.built_in(), *reviewers, *assembly.critic_for(options, budget)]
 
     with ExitStack() as stack:
-        repo = stack.enter_context(open_repository(options.repo))
+        repo = stack.enter_context(open_repository(options.repo, budget))
         if options.base_commit:
             Remote.origin(repo).fetch(options.base_commit)
             base = repo.tree(options.base_commit)

@@ -169,7 +169,7 @@ def _with_hunks(base: Tree, files: list[FileChange]) -> Iterator[FileChange]:
             "--no-prefix",
         )
         steady = ("--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic")
-        git = Git(folder, {"GIT_CEILING_DIRECTORIES": str(folder.parent)})
+        git = Git(folder, {"GIT_CEILING_DIRECTORIES": str(folder.parent)}, base.objects.git.budget)
         diff = git("diff", "--no-index", *options, *steady, "a", "b", ok=(0, 1)).decode("latin-1")
     patched = {
         int(each.target_file[2:]): each for each in PatchSet(text.lines(re.sub(r"(?m)^diff .*\n", "", diff)))

@@ -3,12 +3,14 @@
 import re
 import subprocess
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from fixer_bot.errors import CannotFinish
-from fixer_bot.processes import hook_variables
+from fixer_bot.budget import Budget
+from fixer_bot.errors import CannotFinish, OutOfBudget
+from fixer_bot.processes import hook_variables, owning
 
 _NEUTRAL = (
     "core.hooksPath=/dev/null",
@@ -26,6 +28,9 @@ _NEUTRAL = (
     "push.gpgSign=false",
 )
 _OLDEST = (2, 33)
+_GRACE = 5  # seconds that any call gets, since a run that has spent its time still needs git to wind up
+_LONGEST_WAIT = 10**6  # a longer one overflows the system's timers
+_MAY_ASK_FOR_A_LOGIN = ("fetch", "ls-remote", "push")
 
 
 class GitFailed(CannotFinish):
@@ -39,6 +44,7 @@ class GitFailed(CannotFinish):
 class Git:
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
+    budget: Budget = field(default_factory=Budget, compare=False)
 
     def using(self, **env: str) -> "Git":
         return replace(self, env={**self.env, **env})
@@ -54,13 +60,26 @@ class Git:
         unset = [f"-u{name}" for name in hook_variables() if name not in self.env]
         options = [word for option in _NEUTRAL for word in ("-c", option)]
         tool: Any = git.Git(self.folder)
+        is_limited = self.budget.time_limit is not None
+        # In a session of its own, git can be killed with the filters that it started, but has no terminal.
+        is_apart = is_limited and args[0] not in _MAY_ASK_FOR_A_LOGIN
         process = tool.execute(
             [*(["env", *unset] if unset else []), "git", *options, *args],
             istream=subprocess.PIPE,
             as_process=True,
             env=dict(self.env),
+            start_new_session=is_apart,
         )
-        out, err = process.communicate(stdin)
+        timeout = min(max(self.budget.seconds_left, _GRACE), _LONGEST_WAIT) if is_limited else None
+        with owning(process.pid) if is_apart else nullcontext():
+            try:
+                out, err = process.communicate(stdin, timeout)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise OutOfBudget(
+                    f"git {args[0]} was stopped at the time limit; raise --time-limit, "
+                    "or look for a filter or a server that keeps git waiting"
+                ) from None
         if process.returncode not in ok:
             raise GitFailed(args[0], process.returncode, err.decode(errors="replace").strip())
         return bytes(out)

@@ -16,6 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fixer_bot import processes
+from fixer_bot.budget import Budget
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.repo import paths, writer
 from fixer_bot.repo.change import Change
@@ -42,13 +43,14 @@ class Location:
     common_dir: Path
 
     @classmethod
-    def find(cls, folder: Path | str = ".") -> Location:
+    def find(cls, folder: Path | str = ".", budget: Budget | None = None) -> Location:
         folder = Path(folder).resolve()
         if not folder.is_dir():
             raise BadInput(f"{folder} is not a folder; point --repo at a git repository")
-        Git(folder).require_recent()
+        git = Git(folder, budget=budget or Budget())
+        git.require_recent()
         try:
-            found = Git(folder).text("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+            found = git.text("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
         except GitFailed as error:
             raise BadInput(
                 f"{folder} is not in a git repository with working files ({error.said}); "
@@ -64,15 +66,15 @@ class Location:
 
 
 @contextmanager
-def open_repository(folder: Path | str = ".") -> Iterator[Repository]:
+def open_repository(folder: Path | str = ".", budget: Budget | None = None) -> Iterator[Repository]:
     """The repository around `folder`. Trees made through it last until the block ends."""
-    location = Location.find(folder)
+    location = Location.find(folder, budget)
     writer.recover(location)
     # The first stack is left last, so that it covers the removal of the private folder too.
     with ExitStack() as until_closed, ExitStack() as stack:
         try:
             private = stack.enter_context(_private_folder(location.cache / "private"))
-            repo = Repository(location, private, until_closed)
+            repo = Repository(location, private, until_closed, budget or Budget())
         except OSError as error:
             raise CannotFinish(
                 f"can't use the cache folder: {error}\nMend that, or name another with XDG_CACHE_HOME."
@@ -97,12 +99,12 @@ def _private_folder(parent: Path) -> Iterator[Path]:
 
 
 class Repository:
-    def __init__(self, location: Location, private: Path, until_closed: ExitStack) -> None:
+    def __init__(self, location: Location, private: Path, until_closed: ExitStack, budget: Budget) -> None:
         self._until_closed = until_closed
         self.location = location
         self.root = location.root
         self.private = private
-        self.objects = Objects(Git(self.root), location.common_dir / "objects", private)
+        self.objects = Objects(Git(self.root, budget=budget), location.common_dir / "objects", private)
         self.git = self.objects.git
 
     def writing(self, change: Change) -> AbstractContextManager[None]:

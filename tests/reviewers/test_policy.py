@@ -180,3 +180,16 @@ def test_a_check_that_cannot_run_is_no_pass(project, settings):
 def test_a_check_runs_only_for_its_paths(project):
     project.write({".fixer-bot.toml": 'checks = [{ run = "no-such-checker", paths = "db/" }]'})
     assert project.review(Policy(), {"a": "1"}).status == "passed"
+
+
+def test_a_regular_expression_that_does_not_end_is_stopped_and_named(project):
+    rules = f"{RULE}forbid-regex = '(.|\\s)*?%s'\n[[rule]]\nid = 'other'\nprotect = 'a'"
+    project.write({".fixer-bot.toml": "check-timeout = 0.3", FILE: rules})
+    verdict = project.review(Policy(), {"a": " " * 100})
+    assert (verdict.ran, [finding.rule for finding in verdict.findings]) == ("error", ["policy/other"])
+    assert "`(.|\\s)*?%s` did not end" in verdict.detail
+
+
+def test_code_that_cannot_be_parsed_is_no_pass(project):
+    project.write({FILE: f'{RULE}forbid-code = "print(...)"'})
+    assert project.review(Policy(), {"a.py": "print(1)\ndef (\n"}).status == "error"

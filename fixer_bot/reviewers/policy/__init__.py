@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fixer_bot.context import Context
-from fixer_bot.errors import BadInput
+from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.safety import unsafe_paths
 from fixer_bot.results import Finding, Severity, Verdict
@@ -29,12 +29,22 @@ class Policy:
         ]
         is_safe = context.author == "person" or not findings
         rules = project_rules(change.base)
-        findings += [finding for rule in rules for finding in breaches(rule, change)]
+        failures = []
+        for rule in rules:
+            try:
+                findings += breaches(rule, change, context)
+            except CannotFinish as error:  # the other rules still report
+                failures.append(str(error))
         findings += _made_unreadable(change)
-        checked = run_checks(change, context) if is_safe else Verdict()
+        if is_safe:
+            failed_checks, unfinished = run_checks(change, context)
+            findings += failed_checks
+            failures += unfinished
+        if failures:
+            is_late = context.budget.seconds_left <= 0
+            return Verdict(tuple(findings), "; ".join(failures), ran="error", over_budget=is_late)
         counts = ((len(rules), "rule"), (len(context.settings.checks), "check"))
-        detail = checked.detail or ", ".join(plural(*count) for count in counts if count[0])
-        return Verdict((*findings, *checked.findings), detail, ran=checked.ran)
+        return Verdict(tuple(findings), ", ".join(plural(count, noun) for count, noun in counts if count))
 
 
 def _made_unreadable(change: Change) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from fixer_bot.processes import Exit
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
-from fixer_bot.results import Finding, Verdict
+from fixer_bot.results import Finding
 from fixer_bot.settings import rulebook
 from fixer_bot.settings.project import Check
 
@@ -23,8 +23,8 @@ _PLACE = re.compile(r"([\w./-]+\.\w+):(\d+)")
 _CANNOT_START = (126, 127)
 
 
-def run_checks(change: Change, context: Context) -> Verdict:
-    """One that can't run makes the verdict an error, and the others still report."""
+def run_checks(change: Change, context: Context) -> tuple[list[Finding], list[str]]:
+    """The findings, and for each check that could not run, why."""
     findings, failures = [], []
     for check in context.settings.checks:
         if not check.paths or any(paths.matches(path, check.paths) for path in change.paths):
@@ -32,7 +32,7 @@ def run_checks(change: Change, context: Context) -> Verdict:
                 findings += _judge(check, change, context)
             except CannotFinish as error:
                 failures.append(str(error))
-    return Verdict(tuple(findings), "; ".join(failures), ran="error" if failures else "yes")
+    return findings, failures
 
 
 def _judge(check: Check, change: Change, context: Context) -> list[Finding]:
@@ -44,7 +44,7 @@ def _judge(check: Check, change: Change, context: Context) -> list[Finding]:
         raise CannotFinish(f"`{check.run}` was ended by signal {before.signal}, also without the change")
     new = _new_lines(before, after)
     if before.code == 0 or new:
-        said = after.tail if before.code == 0 else "\n".join(new[-15:])[-2000:]
+        said = after.tail if before.code == 0 else processes.tail_of("\n".join(new))
         places = (each for each in _PLACE.findall(said) if each[0].removeprefix("./") in change.candidate)
         path, line = next(places, (None, None))
         finding = rulebook.finding(

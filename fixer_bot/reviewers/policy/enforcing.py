@@ -8,11 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fixer_bot import text
+from fixer_bot.context import Context
+from fixer_bot.errors import CannotFinish
 from fixer_bot.python import syntax
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange, Hunk
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.policy.files import ProjectRule
+from fixer_bot.settings import regexes
 
 
 class Breach(NamedTuple):
@@ -24,16 +27,17 @@ class Breach(NamedTuple):
 class Occurrence(NamedTuple):
     """Something forbidden; `code` is the same wherever it moves to."""
 
+    file: FileChange
     pattern: str
     code: str
     lines: range
 
 
-def breaches(rule: ProjectRule, change: Change) -> Iterator[Finding]:
+def breaches(rule: ProjectRule, change: Change, context: Context) -> Iterator[Finding]:
     files = [file for file in change.files if rule.applies_to(file.path) or rule.applies_to(file.old_path)]
     found = (
         *_protected(rule, files),
-        *_forbidden(rule, files),
+        *_forbidden(rule, files, context),
         *_sizes(rule, files),
         *_alone(rule, files, change),
     )
@@ -86,26 +90,25 @@ def _sizes(rule: ProjectRule, files: list[FileChange]) -> Iterator[Breach]:
                 yield Breach(file.path, None, f"grows to {text.plural(new, unit)}; the limit is {limit}")
 
 
-def _forbidden(rule: ProjectRule, files: list[FileChange]) -> Iterator[Breach]:
+def _forbidden(rule: ProjectRule, files: list[FileChange], context: Context) -> Iterator[Breach]:
     texts = [file for file in files if not file.binary]
-    old = [(file, each) for file in texts for each in _occurrences(rule, file.old_path, file.old_text)]
-    new = [(file, each) for file in texts for each in _occurrences(rule, file.path, file.new_text)]
-    unclaimed = Counter(each.code for _, each in old)
+    old, new = _occurrences(rule, texts, context)
+    unclaimed = Counter(found.code for found in old)
     fresh = []
     # Those on untouched lines claim the old ones first, so that a second copy is blamed and not the first.
-    for file, each in sorted(new, key=lambda pair: not pair[0].added_lines.isdisjoint(pair[1].lines)):
-        unclaimed[each.code] -= 1
-        if unclaimed[each.code] < 0:
-            fresh.append((file, each))
+    for found in sorted(new, key=lambda found: not found.file.added_lines.isdisjoint(found.lines)):
+        unclaimed[found.code] -= 1
+        if unclaimed[found.code] < 0:
+            fresh.append(found)
     # One that a hunk took away excuses one that the same hunk brings: that is an edit.
     taken: dict[tuple[str, str, int], list[str]] = {}
-    for file, each in old:
-        for hunk in _hunks_at(each.lines, file, lambda hunk: hunk.old_lines):
-            taken.setdefault((file.path, each.pattern, hunk), []).append(each.code)
-    for file, each in fresh:
-        hunks = _hunks_at(each.lines, file, lambda hunk: hunk.new_lines)
-        if not any(_claim(taken.get((file.path, each.pattern, hunk), []), unclaimed) for hunk in hunks):
-            yield Breach(file.path, each.lines.start, f"`{each.pattern}` is forbidden")
+    for file, pattern, code, lines in old:
+        for hunk in _hunks_at(lines, file, lambda hunk: hunk.old_lines):
+            taken.setdefault((file.path, pattern, hunk), []).append(code)
+    for file, pattern, _, lines in fresh:
+        hunks = _hunks_at(lines, file, lambda hunk: hunk.new_lines)
+        if not any(_claim(taken.get((file.path, pattern, hunk), []), unclaimed) for hunk in hunks):
+            yield Breach(file.path, lines.start, f"`{pattern}` is forbidden")
 
 
 def _hunks_at(lines: range, file: FileChange, side: Callable[[Hunk], range]) -> range:
@@ -122,15 +125,43 @@ def _claim(codes: list[str], unclaimed: Counter[str]) -> bool:
     return False
 
 
-def _occurrences(rule: ProjectRule, path: str, source: str) -> Iterator[Occurrence]:
-    literal = [(each, re.compile(re.escape(each))) for each in rule.forbid_text]
-    for name, pattern in (*literal, *((each.pattern, each) for each in rule.forbid_regex)):
-        lines, line, at = source.split("\n"), 1, 0
-        for match in pattern.finditer(source) if source else ():
-            line, at = line + source.count("\n", at, match.start()), match.start()
-            span = range(line, line + match[0].rstrip("\n").count("\n") + 1)
-            yield Occurrence(name, f"{name} {lines[line - 1].strip()}", span)
-    if rule.forbid_code and paths.is_python(path) and (module := syntax.parse(source)):
+def _occurrences(
+    rule: ProjectRule, files: list[FileChange], context: Context
+) -> tuple[list[Occurrence], list[Occurrence]]:
+    """In the files before the change, and after it."""
+    old: list[Occurrence] = []
+    new: list[Occurrence] = []
+    versions = [(file, file.old_text, old) for file in files if file.old_text]
+    versions += [(file, file.new_text, new) for file in files if file.new_text]
+    timeout = context.budget.timeout(context.settings.check_timeout)
+    matched = regexes.find_all(rule.forbid_regex, [source for _, source, _ in versions], timeout)
+    for number, (file, source, found) in enumerate(versions):
+        for words in rule.forbid_text:
+            spans = [match.span() for match in re.finditer(re.escape(words), source)]
+            found += _placed(file, source, words, spans)
+        for regex, spans_by_version in zip(rule.forbid_regex, matched, strict=True):
+            found += _placed(file, source, regex.pattern, spans_by_version[number])
+    for file in files:
+        if rule.forbid_code and paths.is_python(file.path):
+            if syntax.parse(file.new_text) is None:
+                raise CannotFinish(f"{file.path} can't be parsed, so {rule.id} could not search its code")
+            old += _in_code(rule, file, file.old_text)
+            new += _in_code(rule, file, file.new_text)
+    return old, new
+
+
+def _placed(file: FileChange, source: str, pattern: str, spans: list[regexes.Span]) -> Iterator[Occurrence]:
+    lines = source.split("\n")
+    line, counted_to = 1, 0
+    for start, end in spans:
+        line += source.count("\n", counted_to, start)
+        counted_to = start
+        last = line + source[start:end].rstrip("\n").count("\n")
+        yield Occurrence(file, pattern, f"{pattern} {lines[line - 1].strip()}", range(line, last + 1))
+
+
+def _in_code(rule: ProjectRule, file: FileChange, source: str) -> Iterator[Occurrence]:
+    if module := syntax.parse(source):
         for code in rule.forbid_code:
             for node in code.matches(module):
-                yield Occurrence(code.source, ast.dump(node), syntax.lines_of(node))
+                yield Occurrence(file, code.source, ast.dump(node), syntax.lines_of(node))
