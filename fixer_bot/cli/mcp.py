@@ -11,12 +11,13 @@ from fixer_bot.errors import BadInput
 
 
 @click.command("mcp")
+@click.option("--run", is_flag=True, help="Let the review run the issue's example and the project's tests.")
 @repo_option
 @python_option
-def command(repo: Path, python: str | None) -> None:
+def command(run: bool, repo: Path, python: str | None) -> None:
     """Serve review, locate and memory to a coding agent, over MCP on stdin and stdout.
 
-    The agent can't approve, waive a finding, run the project's code or write to its files.
+    The agent can't approve, waive a finding, turn --run on or write to the project's files.
 
     \b
     Example, as the command in the agent's MCP settings:
@@ -27,4 +28,4 @@ def command(repo: Path, python: str | None) -> None:
         raise BadInput("this command needs fixer-bot's `mcp` extra; install it again with [mcp]")
     from fixer_bot.commands.mcp import server
 
-    server(store, python).run("stdio")
+    server(store, python, run=run).run("stdio")

@@ -1,4 +1,4 @@
-"""Review, locate and memory as tools for a coding agent. None of them changes a file or runs the project."""
+"""Review, locate and memory as tools for a coding agent. None of them changes a file."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -27,7 +27,6 @@ from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.report.as_json import SCHEMA, Json, review_json
-from fixer_bot.reviewers import panel
 from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.folders import temporary_folder
 from fixer_bot.settings.options import ReviewOptions, names
@@ -46,8 +45,9 @@ Words = Annotated[
 Paths = Annotated[Words, Field(description="Files or folders, from the top of the repository.")]
 
 
-def server(store: Store, python: str | None = None) -> MCPServer:
-    tools = _Tools(store, python)
+def server(store: Store, python: str | None = None, *, run: bool = False) -> MCPServer:
+    """With `run`, the review runs the issue's example and the tests. No tool's argument can ask for that."""
+    tools = _Tools(store, python, run)
     made = MCPServer(
         "fixer-bot", instructions=_INSTRUCTIONS, version=version("fixer-bot"), log_level="WARNING"
     )
@@ -79,33 +79,39 @@ def _explaining(tool: Callable[..., Json]) -> Callable[..., Json]:
 class _Tools:
     """Each method is a tool, and its docstring is what the agent reads."""
 
-    def __init__(self, store: Store, python: str | None) -> None:
-        self._store, self._root, self._python = store, store.location.root, python
+    def __init__(self, store: Store, python: str | None, run: bool) -> None:
+        self._store, self._root, self._python, self._run = store, store.location.root, python, run
 
     def review(
         self,
         issue: IssueText = "",
         staged: Annotated[bool, Field(description="Review the index, not the working files.")] = False,
         base: Annotated[str, Field(description="Review the commits since this ref.")] = "",
+        since: Annotated[str, Field(description="Review all since this ref, committed or not.")] = "",
         patch: Annotated[str, Field(description="Review this unified diff, applied to HEAD.")] = "",
         only: Annotated[Words, Field(description="These reviewers alone, such as lint.")] = (),
     ) -> Json:
         """Review the uncommitted changes for new secrets, type and lint errors, broken signatures, suppressed
-        checks and the project's own rules; with `issue`, also for edits that it didn't ask for."""
+        checks and the project's own rules; with `issue`, also for edits that it didn't ask for. It runs
+        the tests too, if the person has allowed that."""
         with _as_file(patch) as file:
             options = ReviewOptions(
                 repo=self._root,
                 python=self._python,
                 staged=staged,
                 base=base or None,
+                since=since or None,
                 patch=file,
+                author="agent",
+                run=self._run,
                 only=names(*map(str.lower, only)),
             )
-            with open_subject(options, (), events.ignore) as subject:
-                # The author is an agent, so no waiver applies and a suppression is a finding.
-                context = replace(subject.context, author="generator")
-                context = replace(context, issue=self._issue(issue)) if issue else context
-                return review_json(panel.review_change(subject.change, context, subject.reviewers))
+            heard: list[events.Event] = []
+            with open_subject(options, (), heard.append) as subject:
+                context = replace(subject.context, issue=self._issue(issue)) if issue else subject.context
+                review = subject.judge(subject.change, context)
+        notices = [event.message for event in heard if isinstance(event, events.Notice)]
+        return review_json(review) | {"notices": notices}
 
     def locate(self, issue: IssueText) -> Json:
         """Rank the files and functions where an issue's fix is likely to lie, best first."""

@@ -1,4 +1,4 @@
-"""One run of `review`: which two trees, which issue, and what a person has waived."""
+"""One run of `review`: which two trees, which issue, whose work it is, and what a person has waived."""
 
 from __future__ import annotations
 
@@ -8,28 +8,33 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixer_bot import events
 from fixer_bot.commands import assembly
 from fixer_bot.context import Context, Reviewer
 from fixer_bot.errors import BadInput
+from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.pruning import prune
 from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.repo.tree import Tree
-from fixer_bot.results import Review
+from fixer_bot.results import Review, Verdict
 from fixer_bot.reviewers import panel
 from fixer_bot.settings.options import ReviewOptions, names
 from fixer_bot.settings.project import Settings, project_settings, user_settings
+from fixer_bot.text import plural
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Issue
 
+_FOR_THE_PERSON = "This is for a person to decide, and nothing to mend: tell them of it."
+
 
 @dataclass(frozen=True)
 class Subject:
-    """A person's change, ready to be judged."""
+    """A change that is already made, ready to be judged."""
 
     change: Change
     context: Context
@@ -38,10 +43,17 @@ class Subject:
     other_parents: Sequence[Tree]
 
     def judge(self, change: Change, context: Context) -> Review:
+        """The review, worded for the change's author."""
+        review = self.review(change, context)
+        if self.options.author == "agent":
+            return Review(tuple(map(_put_to_the_person, review.verdicts)))
+        return _saying_how_to_waive(review, self.options)
+
+    def review(self, change: Change, context: Context) -> Review:
         review = panel.review_change(change, context, self.reviewers, self.options.allow)
         for parent in self.other_parents:
             review = self._also_new_to(parent, review, change.candidate, context)
-        return _saying_how_to_waive(review, self.options)
+        return review
 
     def _also_new_to(self, parent: Tree, review: Review, candidate: Tree, context: Context) -> Review:
         """A merge causes only what neither parent has."""
@@ -81,9 +93,13 @@ def open_subject(
         raise BadInput("--only names the critic, so --critic is needed too")
     with open_repository(options.repo) as repo:
         base, candidate, waived = _trees(repo, options)
-        options = replace(
-            options, allow=(*options.allow, *names(os.environ.get("FIXER_BOT_ALLOW", "")), *waived)
-        )
+        if options.author == "agent":  # it can set a variable or write a trailer, so neither waives
+            base = _with_issue_file(base, candidate, repo, options.issue)
+        else:
+            in_environment = names(os.environ.get("FIXER_BOT_ALLOW", ""))
+            options = replace(options, allow=(*options.allow, *in_environment, *waived))
+        if options.base is not None:
+            _say_what_is_left_out(repo, options.base, on_event)
         change = Change.between(base, candidate)
         settings = _settings_for_a_commit(change) if options.staged else project_settings(base)
         merging = options.base is None and options.patch is None
@@ -91,7 +107,11 @@ def open_subject(
         with assembly.open_context(
             repo, base, options, budget, issue=None, run=options.run, observers=[on_event], settings=settings
         ) as context:
-            context = replace(context, issue=_issue(context, options), author="person")
+            # With no change there is no work to judge, which only a person's review lets pass.
+            by_agent = options.author == "agent" and bool(change.files)
+            context = replace(
+                context, issue=_issue(context, options), author="generator" if by_agent else "person"
+            )
             reviewers = [*panel.built_in(options.only), *extra, *critic]
             yield Subject(change, context, reviewers, options, parents)
     prune(user.cache_megabytes)
@@ -114,16 +134,40 @@ def _settings_for_a_commit(change: Change) -> Settings:
 def _trees(repo: Repository, options: ReviewOptions) -> tuple[Tree, Tree, tuple[str, ...]]:
     """The base, the candidate, and the rules that the commits between them waive."""
     head = repo.tree("HEAD")
-    if options.base is not None:
-        fork = repo.merge_base(options.base)
+    ref = options.since if options.base is None else options.base
+    if ref is not None:
+        fork = repo.merge_base(ref)
         trailers = "--format=%(trailers:key=Fixer-Bot-Allow,valueonly,unfold)"
         waived = repo.git.text("rev-list", "--no-commit-header", trailers, f"{fork}..HEAD")
-        return repo.tree(fork), head, names(waived)
+        candidate = repo.working() if options.base is None else head
+        return repo.tree(fork), candidate, names(waived)
     if options.patch is not None:
         from fixer_bot.repo.patch_file import apply_patch_file
 
         return head, apply_patch_file(head, options.patch), ()
     return head, repo.staged() if options.staged else repo.working(), ()
+
+
+def _with_issue_file(base: Tree, candidate: Tree, repo: Repository, issue: Path | str | None) -> Tree:
+    """An issue that lies uncommitted in the checkout is the person's work, and not the agent's."""
+    if issue is None:
+        return base
+    path = os.path.relpath(Path(issue).resolve(), repo.root)
+    if path in base or path not in candidate or paths.is_python(path):
+        return base
+    return base.objects.tree({**base, path: candidate[path]})
+
+
+def _say_what_is_left_out(repo: Repository, ref: str, emit: events.Observer) -> None:
+    head, working = repo.tree("HEAD"), repo.working()
+    if working == head:
+        return
+    edited = sum(head.get(path) != working.get(path) for path in {*head, *working})
+    emit(
+        events.Notice(
+            f"Uncommitted edits to {plural(edited, 'file')} are left out; `--since {ref}` reviews them too."
+        )
+    )
 
 
 def _issue(context: Context, options: ReviewOptions) -> Issue | None:
@@ -149,6 +193,19 @@ def _issue_of_branch(context: Context) -> str | None:
             if re.match(rf"\D*0*{int(number)}(?!\d)", file.stem):
                 return str(file)
     return None
+
+
+def _put_to_the_person(verdict: Verdict) -> Verdict:
+    """What needs approval is not the agent's to mend, and its change has not passed without it."""
+    held = [finding.rule for finding in verdict.findings if finding.needs_approval]
+    if not held or verdict.ran == "error":
+        return verdict
+    findings = tuple(
+        replace(finding, hint=_FOR_THE_PERSON) if finding.needs_approval else finding
+        for finding in verdict.findings
+    )
+    detail = f"only a person can judge {', '.join(dict.fromkeys(held))}"
+    return replace(verdict, findings=findings, ran="error", detail=detail)
 
 
 def _saying_how_to_waive(review: Review, options: ReviewOptions) -> Review:

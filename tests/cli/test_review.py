@@ -3,6 +3,7 @@ import json
 import pytest
 
 import fixer_bot
+from fixer_bot import Finding, Verdict
 from tests.shop import BUGGY, FIXED, agent, open_shop
 
 BROKEN = "def f():\n    return missing\n"
@@ -25,6 +26,7 @@ def test_each_form_reviews_its_own_change(project, tmp_path):
     assert blocked() == ["untracked.py"]
     assert blocked(staged=True) == ["staged.py"]
     assert blocked(base="main") == ["committed.py"]
+    assert blocked(since="main") == ["committed.py", "untracked.py"]
     assert blocked(patch=tmp_path / "p.diff") == ["patched.py"]
     assert project.state() == before
 
@@ -40,6 +42,34 @@ def test_a_finding_says_how_to_waive_it_and_each_way_works(project):
     assert fixer_bot.review(project.root, only="lint", allow="lint/F821").passed
     project.commit({}, "Add a\n\nFixer-Bot-Allow: lint/F821")
     assert fixer_bot.review(project.root, only="lint", base="HEAD~").passed
+
+
+def test_base_says_when_it_leaves_uncommitted_edits_out(project):
+    heard = []
+    fixer_bot.review(project.commit({}).root, only="lint", base="HEAD", on_event=heard.append)
+    assert "left out" not in str(heard)
+    fixer_bot.review(project.write({"a.py": BROKEN}).root, only="lint", base="HEAD", on_event=heard.append)
+    assert "Uncommitted edits to 1 file are left out; `--since HEAD`" in str(heard)
+
+
+def test_an_agent_is_told_of_no_waiver_and_can_give_itself_none(project, monkeypatch):
+    monkeypatch.setenv("FIXER_BOT_ALLOW", "lint")
+    project.commit({}).commit({"a.py": BROKEN}, "Add a\n\nFixer-Bot-Allow: lint")
+    [finding] = fixer_bot.review(project.root, only="lint", since="HEAD~", author="agent").blocking
+    assert "allow" not in finding.hint.lower()
+
+
+def test_an_agents_change_that_needs_approval_is_neither_passed_nor_to_be_mended(project):
+    class Asking:
+        name = "asking"
+
+        def review(self, change, context):
+            return Verdict((Finding("asking/x", "warning", None, None, "Look", "Undo", needs_approval=True),))
+
+    project.commit({}).write({"a.py": ""})
+    assert fixer_bot.review(project.root, only="lint", reviewers=[Asking()]).passed
+    review = fixer_bot.review(project.root, only="lint", reviewers=[Asking()], author="agent")
+    assert review.exit_code == 3 and "nothing to mend" in review.holds[0].hint
 
 
 def test_a_mistyped_waiver_is_pointed_out(project):
