@@ -14,7 +14,7 @@ from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
 COMMANDS = (
     *("fix", "review", "locate", "propose", "issues"),
     *("runs", "show", "undo", "approve", "reject", "retro", "memory"),
-    *("rules", "init", "doctor", "demo", "mcp"),
+    *("rules", "init", "doctor", "demo", "mcp", "hook"),
 )
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

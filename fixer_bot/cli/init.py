@@ -8,11 +8,14 @@ import click
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
 from fixer_bot.cli.stored import find_repository
 from fixer_bot.commands.history import PastCommit, blocking_rules, review_history
+from fixer_bot.commands.hook.agents import AGENTS, CodingAgent
+from fixer_bot.commands.hook.entries import add_entries, remove_entries
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.hooks import install_hook
 from fixer_bot.report.as_json import review_json
 from fixer_bot.report.progress import watching
 from fixer_bot.report.terminal import paint, show
+from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.settings.options import Options
 from fixer_bot.text import plural, printable
 
@@ -24,6 +27,12 @@ from fixer_bot.text import plural, printable
     help="Write this forge's workflows, not the hook.",
 )
 @click.option(
+    "--agent-hook",
+    type=click.Choice(list(AGENTS), case_sensitive=False),
+    help="Review each turn of this coding agent, not each commit.",
+)
+@click.option("--remove", is_flag=True, help="With --agent-hook, take the hook out again.")
+@click.option(
     "--source", metavar="REQUIREMENT", help="Where CI installs fixer-bot from. Default: where this came from."
 )
 @click.option(
@@ -33,38 +42,68 @@ from fixer_bot.text import plural, printable
 @python_option
 @format_option("text", "json")
 def command(
-    ci: str | None, source: str | None, history: int, repo: Path, python: str | None, format: str
+    ci: str | None,
+    agent_hook: str | None,
+    remove: bool,
+    source: str | None,
+    history: int,
+    repo: Path,
+    python: str | None,
+    format: str,
 ) -> None:
     """Install the pre-commit hook, and show what it would have said of past commits.
 
     \b
     Examples:
       fixer-bot init
+      fixer-bot init --agent-hook claude
       fixer-bot init --ci github
     """
     if source and not ci:
         raise BadInput("--source says where CI installs fixer-bot from, so --ci is needed too")
+    if remove and (ci or not agent_hook):
+        raise BadInput("--remove takes out an agent's hook, so it goes with --agent-hook alone")
     location = find_repository(repo)
+    if agent_hook and remove:
+        _remove_agent_hook(location.root, AGENTS[agent_hook], format)
+        return
+    gates_commits = not (ci or agent_hook)
+    written = [install_hook(location)] if gates_commits else []
     with watching(attempts=False) as observer:
         if ci:
             from fixer_bot.forge.workflows import write_workflows
 
-            written = write_workflows(location.root, ci, source, observer)
-        else:
-            written = [install_hook(location)]
+            written += write_workflows(location.root, ci, source, observer)
+        if agent_hook:
+            interpreter = str(find_interpreter(location.root, python).executable) if python else None
+            written.append(add_entries(location.root, AGENTS[agent_hook], interpreter, observer))
     if format == "text":
         for file in written:
             show(f"Wrote {printable(os.path.relpath(file))}")
     with watching(attempts=False) as observer:
-        commits = [] if ci else review_history(Options(repo=repo, python=python), history, observer)
+        commits = (
+            review_history(Options(repo=repo, python=python), history, observer) if gates_commits else []
+        )
     # A secret is to be removed or put in the baseline, never quieted.
     rules = [rule for rule, _ in blocking_rules(commits).most_common() if not rule.startswith("secrets/")]
     levels = dict.fromkeys(rules, "warn")
     if format == "json":
-        past = [{"commit": each.id, "subject": each.subject} | review_json(each.review) for each in commits]
-        echo_json({"written": list(map(str, written)), "history": past, "levels": levels})
+        reviewed = [
+            {"commit": past.id, "subject": past.subject} | review_json(past.review) for past in commits
+        ]
+        echo_json({"written": list(map(str, written)), "history": reviewed, "levels": levels})
     elif commits:
         _print_history(commits, levels)
+
+
+def _remove_agent_hook(root: Path, agent: CodingAgent, format: str) -> None:
+    file = remove_entries(root, agent)
+    if format == "json":
+        echo_json({"written": [str(file)] if file else [], "history": [], "levels": {}})
+    elif file:
+        show(f"Took the hook out of {printable(os.path.relpath(file))}")
+    else:
+        show(f"{agent.file} has no hook of fixer-bot's")
 
 
 def _print_history(commits: list[PastCommit], levels: dict[str, str]) -> None:

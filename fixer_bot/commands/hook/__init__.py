@@ -1,0 +1,1 @@
+"""`hook`: the gate on a coding agent that works in a person's own checkout."""
