@@ -80,7 +80,7 @@ def _with_command(args: list[str]) -> list[str]:
     if not args or args[0] in (*COMMANDS, *_OWN_OPTIONS):
         return args
     if args[0].isalpha() and not os.path.exists(args[0]):
-        from fixer_bot.settings.project import suggestion
+        from fixer_bot.text import suggestion
 
         raise BadInput(f"there is no command or file {args[0]!r}{suggestion(args[0], COMMANDS)}")
     return ["fix", *args]

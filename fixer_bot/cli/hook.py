@@ -17,8 +17,8 @@ def command(name: str, python: str | None) -> None:
     """Review a coding agent's turn. The agent calls this, with its event on stdin.
 
     \b
-    Example, which is all the set-up:
-      fixer-bot init --agent-hook claude
+    Example:
+      fixer-bot init --agent-hook claude   makes Claude Code call `fixer-bot hook claude`
     """
     from fixer_bot.commands.hook.turn import answer
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixer_bot import events
+from fixer_bot.budget import Budget
 from fixer_bot.commands import assembly
 from fixer_bot.context import Context, Reviewer
 from fixer_bot.errors import BadInput
@@ -23,7 +24,9 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Review, Verdict
 from fixer_bot.reviewers import panel
 from fixer_bot.settings.options import ReviewOptions, names
-from fixer_bot.settings.project import Settings, project_settings, user_settings
+from fixer_bot.settings.project import Settings, project_settings
+from fixer_bot.settings.roster import traits_of
+from fixer_bot.settings.user import user_settings
 from fixer_bot.text import plural
 
 if TYPE_CHECKING:
@@ -88,10 +91,8 @@ def open_subject(
     user = user_settings()
     options = options.with_defaults(user)
     budget = assembly.budget_for(options)
-    critic = assembly.critic_for(options, budget) if not options.only or "critic" in options.only else []
-    if "critic" in options.only and not critic:
-        raise BadInput("--only names the critic, so --critic is needed too")
-    with open_repository(options.repo) as repo:
+    models = _model_reviewers(options, budget)
+    with open_repository(options.repo, budget) as repo:
         base, candidate, waived = _trees(repo, options)
         if options.author == "agent":  # it can set a variable or write a trailer, so neither waives
             base = _with_issue_file(base, candidate, repo, options.issue)
@@ -112,9 +113,24 @@ def open_subject(
             context = replace(
                 context, issue=_issue(context, options), author="generator" if by_agent else "person"
             )
-            reviewers = [*panel.built_in(options.only), *extra, *critic]
+            reviewers = [*panel.built_in(options.only), *extra, *models]
             yield Subject(change, context, reviewers, options, parents)
     prune(user.cache_megabytes)
+
+
+def _model_reviewers(options: ReviewOptions, budget: Budget) -> list[Reviewer]:
+    """No model is connected to where `--only` leaves it out."""
+    if not options.only:
+        return assembly.critic_for(options, budget)
+    wanted = [name for name in options.only if traits_of(name).asks_model]
+    if not wanted:
+        return []
+    asked = [reviewer for reviewer in assembly.critic_for(options, budget) if reviewer.name in wanted]
+    for name in wanted:
+        if all(reviewer.name != name for reviewer in asked):
+            flag = "--critic" if name == "critic" else "--tester"
+            raise BadInput(f"--only names the {name}, so {flag} is needed too")
+    return asked
 
 
 def _settings_for_a_commit(change: Change) -> Settings:

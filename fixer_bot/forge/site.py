@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from fixer_bot.errors import BadInput
-from fixer_bot.settings.project import user_settings
+from fixer_bot.settings.user import user_settings
 
 FORGES = ("github", "gitlab", "gitea")
 _PUBLIC = {"github.com": "github", "gitlab.com": "gitlab", "gitea.com": "gitea"}

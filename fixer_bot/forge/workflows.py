@@ -14,7 +14,7 @@ from fixer_bot import events, text
 from fixer_bot.errors import BadInput
 from fixer_bot.forge.site import FORGES
 from fixer_bot.forge.source import checked, own_source
-from fixer_bot.settings.project import suggestion
+from fixer_bot.text import suggestion
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _FILES = {

@@ -18,7 +18,7 @@ from fixer_bot.repo.git import Git
 from fixer_bot.settings.options import MAX_REVISIONS
 
 # Seconds. A review runs the tests; the other events only note the files.
-_TIMEOUTS: dict[Moment, int] = {"session": 30, "prompt": 30, "stop": 300}
+_TIMEOUTS: dict[Moment, int] = {"session": 60, "prompt": 60, "stop": 300}
 _OURS = re.compile(r"fixer[-_]bot['\"]? hook \w")
 
 
@@ -68,17 +68,16 @@ def remove_entries(root: Path, agent: CodingAgent) -> Path | None:
     return file
 
 
-def stop_entry(root: Path, agent: CodingAgent) -> Json | None:
-    """The entry that starts the review, where the project's settings have one."""
+def find_entry(root: Path, agent: CodingAgent, moment: Moment) -> Json | None:
     with suppress(BadInput):
-        listed = _read(root / agent.file).get("hooks", {}).get(agent.events["stop"], [])
+        listed = _read(root / agent.file).get("hooks", {}).get(agent.events.get(moment), [])
         return next(_our_entries(listed), None)
     return None
 
 
-def timeout(root: Path, agent: CodingAgent) -> float:
-    """The seconds that the agent waits for a review."""
-    entry = stop_entry(root, agent) or {}
+def timeout(root: Path, agent: CodingAgent, moment: Moment) -> float:
+    """The seconds that the agent waits for an answer."""
+    entry = find_entry(root, agent, moment) or {}
     ticks = entry.get("timeoutSec", entry.get("timeout"))
     if isinstance(ticks, int | float) and ticks > 0:
         return ticks / agent.ticks_per_second

@@ -12,6 +12,7 @@ OPENING = "fixer-bot reviewed what you changed in this turn"
 _ROOM_FOR_AGENT = 6500  # characters; Codex shows its model about 2,500 tokens
 _ROOM_FOR_PERSON = 1200  # characters, for each list
 _LONGEST_FINDING = 2000
+_OUT_OF_TIME = "it did not finish in time; raise the hook's timeout in the agent's settings"
 
 
 def to_mend(review: Review) -> list[Finding]:
@@ -63,8 +64,9 @@ def _standing(review: Review) -> str:
 def _unchecked(review: Review) -> list[str]:
     lines = []
     for verdict in review.verdicts:
-        left_out = [verdict.detail] if verdict.ran == "error" else []
-        lines += [f"{verdict.name}: {phrase}" for phrase in (*left_out, *verdict.unchecked)]
+        if verdict.ran == "error":
+            lines.append(f"{verdict.name}: {_OUT_OF_TIME if verdict.over_budget else verdict.detail}")
+        lines += [f"{verdict.name}: {phrase}" for phrase in verdict.unchecked]
     return lines
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fixer_bot import events, loop
+from fixer_bot.budget import Budget
 from fixer_bot.commands import assembly
 from fixer_bot.commands.fix import new_run_id
 from fixer_bot.commands.hook import messages
@@ -24,7 +25,7 @@ from fixer_bot.results import Attempt, FixResult, Outcome, Review, StopReason
 from fixer_bot.reviewers import panel
 from fixer_bot.reviewers.refused import Refused
 from fixer_bot.settings.options import MAX_REVISIONS, FixOptions, ReviewOptions
-from fixer_bot.settings.project import user_settings
+from fixer_bot.settings.user import user_settings
 
 
 def goes_back(review: Review, turn: Turn) -> bool:
@@ -32,7 +33,12 @@ def goes_back(review: Review, turn: Turn) -> bool:
 
 
 def review_turn(
-    change: Change, turn: Turn, conversation: Conversation, repo: Repository, options: ReviewOptions
+    change: Change,
+    turn: Turn,
+    conversation: Conversation,
+    repo: Repository,
+    options: ReviewOptions,
+    budget: Budget,
 ) -> Review:
     user = user_settings()
     options = options.with_defaults(user)
@@ -44,7 +50,7 @@ def review_turn(
         repo,
         change.base,
         options,
-        assembly.budget_for(options),
+        budget,
         issue=without_examples(issue) if issue else None,
         run=True,
         observers=observers,

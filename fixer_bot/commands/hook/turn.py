@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from fixer_bot.budget import Budget
 from fixer_bot.commands.hook import entries, messages
 from fixer_bot.commands.hook.agents import Answer, CodingAgent, Event
 from fixer_bot.commands.hook.base import base_of, start_turn
@@ -34,14 +35,20 @@ def answer(event: Event, agent: CodingAgent, python: str | None) -> Answer:
     # Under `fix --agent` the agent works in a scratch copy, and that run does the review.
     if event.moment is None or "FIXER_BOT_ATTEMPT" in os.environ:
         return Answer()
-    began = time.monotonic()
-    with open_repository(_checkout(event)) as repo, open_notes(repo.location, event.session) as notes:
-        gate = _Gate(agent, python, repo, notes, notes.load(), began)
+    budget = Budget()
+    with open_repository(_checkout(event), budget) as repo, open_notes(repo.location, event.session) as notes:
+        budget.time_limit = _time_limit(entries.timeout(repo.root, agent, event.moment))
+        gate = _Gate(agent, python, repo, notes, notes.load(), budget)
         if gate.belongs_to_another_entry():
             return Answer()
         said = gate.take(event)
         notes.save(gate.conversation)
         return said
+
+
+def _time_limit(timeout: float) -> float:
+    """An agent that waits in vain goes on without a word, so the answer must come before its timeout."""
+    return max(timeout - _TO_WIND_UP, timeout / 3)
 
 
 def _checkout(event: Event) -> str:
@@ -65,7 +72,7 @@ class _Gate:
     repo: Repository
     notes: Notes
     conversation: Conversation
-    began: float
+    budget: Budget
 
     def belongs_to_another_entry(self) -> bool:
         """Copilot and Cursor run Claude Code's entries beside their own. The first to note a turn has it."""
@@ -162,8 +169,8 @@ class _Gate:
     def _review(self, change: Change, turn: Turn) -> Answer:
         from fixer_bot.commands.hook.reviewing import goes_back, review_turn
 
-        options = ReviewOptions(python=self.python, author="agent", run=True, time_limit=self._seconds_left())
-        review = review_turn(change, turn, self.conversation, self.repo, options)
+        options = ReviewOptions(python=self.python, author="agent", run=True)
+        review = review_turn(change, turn, self.conversation, self.repo, options, self.budget)
         if not goes_back(review, turn):
             return Answer(for_person=messages.for_person(review, self._remarks(change, turn), turn.run))
         turn.sent_back += 1
@@ -172,12 +179,6 @@ class _Gate:
 
     def _remarks(self, change: Change, turn: Turn) -> list[str]:
         remarks = [] if turn.prompts else [_NO_START]
-        if self.agent.file in change.paths and entries.stop_entry(self.repo.root, self.agent) is None:
+        if self.agent.file in change.paths and entries.find_entry(self.repo.root, self.agent, "stop") is None:
             remarks.append(f"{self.agent.file} was changed, and doesn't start this review.")
         return remarks
-
-    def _seconds_left(self) -> float:
-        """An agent that waits in vain goes on without a word, so the review must end before its patience."""
-        timeout = entries.timeout(self.repo.root, self.agent)
-        left = timeout - (time.monotonic() - self.began)
-        return max(left - _TO_WIND_UP, left / 3, 0.1)

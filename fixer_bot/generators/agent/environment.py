@@ -43,7 +43,7 @@ def test_command(context: Context) -> str:
 
 
 def with_users_python(command: str) -> str:
-    """In `python my_agent.py`, the user means the Python on their own PATH, which has the agent's packages."""
+    """In `python my_agent.py`, the user means the Python on their PATH, which has the agent's packages."""
     named = re.match(r"\s*(python3?)(?=\s)", command)
     found = named and shutil.which(named[1])
     return shlex.quote(found) + command[named.end() :] if named and found else command

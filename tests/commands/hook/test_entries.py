@@ -6,7 +6,7 @@ import pytest
 
 from fixer_bot import events
 from fixer_bot.commands.hook.agents import AGENTS
-from fixer_bot.commands.hook.entries import add_entries, remove_entries, stop_entry, timeout
+from fixer_bot.commands.hook.entries import add_entries, find_entry, remove_entries, timeout
 from fixer_bot.errors import BadInput
 
 THEIRS = {"model": "Zoë's", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
@@ -22,7 +22,7 @@ def test_adding_twice_is_adding_once_and_removing_leaves_nothing(project, agent)
     first = add(project, agent).read_bytes()
     assert add(project, agent).read_bytes() == first
     assert set(json.loads(first)["hooks"]) == set(agent.events.values())
-    assert timeout(project.root, agent) == 300
+    assert timeout(project.root, agent, "stop") == 300
     assert remove_entries(project.root, agent)
     assert project.git("status", "--porcelain") == ""
     assert remove_entries(project.root, agent) is None
@@ -47,11 +47,11 @@ def test_settings_that_are_there_stay_and_come_back_byte_for_byte(project, saved
 
 def test_a_timeout_that_a_person_set_is_kept_and_obeyed(project):
     gemini = AGENTS["gemini"]
-    assert timeout(project.root, gemini) == 60
+    assert timeout(project.root, gemini, "stop") == 60
     file = add(project, gemini)
     file.write_text(file.read_text().replace("300000", "45000"))
     add(project, gemini)
-    assert timeout(project.root, gemini) == 45
+    assert timeout(project.root, gemini, "stop") == 45
 
 
 @pytest.mark.parametrize("saved", ["{ // mine\n}", "[]", '{"hooks": []}', '{"hooks": {"Stop": true}}'])
@@ -64,9 +64,9 @@ def test_a_file_that_is_not_understood_is_left_alone(project, saved):
 def test_the_command_runs_with_no_environment_active_but_a_committed_file_gets_no_path(project):
     assert project.run("init", "--agent-hook", "claude").returncode == 0
     assert not (project.root / ".git/hooks/pre-commit").exists()
-    command = stop_entry(project.root, CLAUDE)["command"]
+    command = find_entry(project.root, CLAUDE, "stop")["command"]
     event, env = '{"hook_event_name": "Notification"}', os.environ | {"PATH": os.defpath}
     done = subprocess.run(command, shell=True, input=event, env=env, capture_output=True, text=True)
     assert done.stdout == "{}\n"
     add(project.commit({}))
-    assert stop_entry(project.root, CLAUDE)["command"] == "fixer-bot hook claude"
+    assert find_entry(project.root, CLAUDE, "stop")["command"] == "fixer-bot hook claude"
