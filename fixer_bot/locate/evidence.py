@@ -11,9 +11,9 @@ from fixer_bot.issue.model import Issue
 from fixer_bot.locate.clues import read_clues
 from fixer_bot.locate.imports import ImportGraph
 from fixer_bot.locate.index import Index
-from fixer_bot.locate.outline import symbol_at
 from fixer_bot.locate.path_finder import PathFinder
 from fixer_bot.locate.words import Words
+from fixer_bot.python.outline import symbol_at
 from fixer_bot.repo import paths
 
 Executed = Mapping[str, Collection[int]]

@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeVar
 
 from fixer_bot import text
 from fixer_bot.errors import CannotFinish
-from fixer_bot.locate.outline import Symbol, bare_code, imported, outline
 from fixer_bot.locate.terms import IDENTIFIER, count_terms
+from fixer_bot.python.outline import Symbol, bare_code, imported, outline
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from fixer_bot.issue.model import Issue
 from fixer_bot.locate.evidence import Evidence, Executed
 from fixer_bot.locate.index import with_index
-from fixer_bot.locate.outline import Symbol
 from fixer_bot.locate.signals import Signals, Signs
+from fixer_bot.python.outline import Symbol
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 

@@ -9,8 +9,8 @@ from fixer_bot import text
 from fixer_bot.locate.clues import IN_EXAMPLE, phrases_in
 from fixer_bot.locate.evidence import Evidence, is_around
 from fixer_bot.locate.index import Passage
-from fixer_bot.locate.outline import STRING_OR_COMMENT, Symbol, symbol_at
 from fixer_bot.locate.terms import count_terms, terms_of
+from fixer_bot.python.outline import STRING_OR_COMMENT, Symbol, symbol_at
 from fixer_bot.repo import paths
 
 Signals = dict[str, float]

@@ -1,22 +1,36 @@
-"""Where in a repository imports start from."""
+"""Where in a repository imports start from, and what each file is called there.
 
+packages/cart/src/cart/tax.py    `cart.tax`: `packages/cart` has a project file, and `src` is a usual name
+code/shop/tax.py                 `shop.tax`, where `setup.py` says `package_dir={"": "code"}`
+backend/app/tax.py               `app.tax`, where files in `backend` say `from app import ...`
+"""
+
+import posixpath
 import re
 import sys
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
-from fixer_bot.repo import paths
+from fixer_bot import text
+from fixer_bot.python.configuration import folders_above, pytest_setting
+from fixer_bot.python.outline import IMPORT
+from fixer_bot.python.roles import is_python, roles_of
 from fixer_bot.repo.tree import Tree
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "lib", "source", "python")
 _ASIDE = re.compile(
     r"(^|/)(docs?|examples?|samples?|fixtures?|benchmarks?|templates?|_?vendor(ed)?|third_party|build|\.[^/]*)/"
 )
+_OF_SCRIPTS = re.compile(r"(^|/)(scripts?|bin|tools?|ci|notebooks)/")
+# As setuptools, Poetry, Hatch, PDM, uv and maturin write it, in TOML, INI or a call of `setup`.
 _DECLARED = re.compile(
-    r"""(?:\b(?:where|from|pythonpath|sources)["']? *= *\[? *["']?|["']{2} *[:=] *["']"""
-    r"""|package_dir *=\s*= *|find(?:_namespace)?_packages\(["'])(?:\./)?([\w/-]+)"""
+    r"""(?:\b(?:where|from|sources|package-dir|module-root|python-source)["']? *= *\[?\s*["']?"""
+    r"""|["']{2} *[:=] *["']|package_dir *=\s*= *|find(?:_namespace)?_packages\(["'])(?:\./)?([\w/-]+)"""
 )
+_HATCH_PACKAGE = re.compile(r"""\bpackages *= *\[\s*["']([\w/-]+)/\w+["']""")
+_SAMPLE = 60  # files of a folder that are read to see how they import each other
 
 
 def source_roots(tree: Tree) -> list[str]:
@@ -24,46 +38,97 @@ def source_roots(tree: Tree) -> list[str]:
     return list(_roots(tree))
 
 
-@lru_cache(maxsize=16)
-def _roots(tree: Tree) -> tuple[str, ...]:
-    modules = [path for path in tree if paths.is_python(path)]
-    folders = {path.rpartition("/")[0] for path in modules}
-    folders |= {folder[: at.start()] for folder in folders for at in re.finditer("/", folder)}
-    files = [path for path in tree if path.rpartition("/")[2] in _PROJECT_FILES and _is_own(path)]
-    projects = {path.rpartition("/")[0] for path in files} | {""}
-    found = projects | {_join(project, name) for project in projects for name in _SOURCE_FOLDERS}
-    for path, data in tree.read_many(path for path in files if tree[path].is_file):
-        declared = _DECLARED.findall(data.decode("utf-8", "replace"))
-        found |= {_join(path.rpartition("/")[0], folder.rstrip("/")) for folder in declared}
-    found |= {path.rpartition("/")[0] for path in modules if path.endswith("/manage.py") and _is_own(path)}
-    roots = [root for root in found if root and root in folders and not _is_package(root, tree)]
-    return (*sorted(roots, key=lambda root: (-root.count("/"), root)), "")
-
-
-def _is_own(path: str) -> bool:
-    return not paths.is_test(path) and not _ASIDE.search(path)
-
-
-def _join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
-
-
-def _is_package(folder: str, files: Mapping[str, object]) -> bool:
-    return f"{folder}/__init__.py" in files
-
-
 def module_name(path: str, tree: Tree) -> str | None:
     """The dotted name under which a file is imported, if it can be."""
-    if not paths.is_python(path):
+    if not is_python(path):
         return None
     root = next(root for root in _roots(tree) if not root or path.startswith(f"{root}/"))
-    parts = path.removeprefix(f"{root}/").rpartition(".")[0].split("/")
-    if parts[-1] == "__init__":
-        parts.pop()
-    return ".".join(parts) if parts and all(part.isidentifier() for part in parts) else None
+    parts = stem(path).removeprefix(f"{root}/").split("/")
+    return ".".join(parts) if stem(path) != root and all(part.isidentifier() for part in parts) else None
+
+
+def stem(path: str) -> str:
+    """`shop/cart` for `shop/cart.py` and for `shop/cart/__init__.py`."""
+    bare = posixpath.splitext(path)[0]
+    return posixpath.dirname(bare) if is_package_file(path) else bare
+
+
+def last_part(path: str) -> str:
+    """The last part of a module's name, which an import of it spells out."""
+    return posixpath.basename(stem(path))
+
+
+def is_package_file(path: str) -> bool:
+    return posixpath.basename(path) in ("__init__.py", "__init__.pyi")
 
 
 def own_packages(tree: Tree) -> list[str]:
     """The top-level packages that the repository provides."""
-    names = (module_name(path, tree) for path in tree if path.endswith("/__init__.py") and _is_own(path))
+    names = (
+        module_name(path, tree) for path in tree if path.endswith("/__init__.py") and _is_own(path, tree)
+    )
     return sorted({name for name in names if name and "." not in name} - sys.stdlib_module_names)
+
+
+@lru_cache(maxsize=16)
+def project_files(tree: Tree) -> tuple[str, ...]:
+    """The packaging files of the repository's own projects, without those of its examples and fixtures."""
+    named = (path for path in tree if path.endswith(PROJECT_FILES))
+    return tuple(path for path in named if posixpath.basename(path) in PROJECT_FILES and _is_own(path, tree))
+
+
+def _is_own(path: str, tree: Tree) -> bool:
+    return not _ASIDE.search(path) and not roles_of(tree).is_test(path)
+
+
+@lru_cache(maxsize=16)
+def _roots(tree: Tree) -> tuple[str, ...]:
+    modules = [path for path in tree if is_python(path)]
+    holders = {path.rpartition("/")[0] for path in modules}
+    folders = {above[:-1] for holder in holders for above in folders_above(f"{holder}/")}
+    plain = {folder for folder in folders if folder and f"{folder}/__init__.py" not in tree}
+    roots = plain.intersection(_declared_roots(tree))
+    roots.update(_roots_by_use(tree, modules, plain - roots, roots))
+    return (*sorted(roots, key=lambda root: (-root.count("/"), root)), "")
+
+
+def _declared_roots(tree: Tree) -> Iterator[str]:
+    files = project_files(tree)
+    managed = [path for path in tree if path.endswith("/manage.py") and _is_own(path, tree)]
+    yield from map(posixpath.dirname, managed)
+    for project in {"", *map(posixpath.dirname, files)}:
+        for folder in (".", *_SOURCE_FOLDERS, *pytest_setting(tree, "pythonpath", project)):
+            yield posixpath.normpath(posixpath.join(project, folder))
+    for path, data in tree.read_many(path for path in files if tree[path].is_file):
+        written = text.decode_document(data)
+        for folder in (*_DECLARED.findall(written), *_HATCH_PACKAGE.findall(written)):
+            yield posixpath.normpath(posixpath.join(posixpath.dirname(path), folder))
+
+
+def _roots_by_use(tree: Tree, modules: list[str], plain: set[str], known: set[str]) -> Iterator[str]:
+    """Folders that no file declares, whose modules import each other as if the folder were the top."""
+    candidates = {
+        folder
+        for folder in plain
+        if not _OF_SCRIPTS.search(f"{folder}/")
+        and not any(above[:-1] in known or f"{above}__init__.py" in tree for above in folders_above(folder))
+        and _is_own(f"{folder}/", tree)
+    }
+    inside: dict[str, list[str]] = defaultdict(list)
+    for path in modules if candidates else ():
+        for above in folders_above(path):
+            if above[:-1] in candidates and tree[path].is_file:
+                inside[above].append(path)
+    taken = {stem(path).partition("/")[0] for path in modules} | sys.stdlib_module_names
+    samples = {folder: paths[:: len(paths) // _SAMPLE + 1] for folder, paths in inside.items()}
+    sources = dict(tree.read_many({path for paths in samples.values() for path in paths}))
+    for folder, paths in samples.items():
+        children = {stem(path).removeprefix(folder).partition("/")[0] for path in inside[folder]} - taken
+        # A module that imports its own name, as `stripe.py` may, means a library.
+        if any(children & (_tops_imported(sources[path]) - {last_part(path)}) for path in paths):
+            yield folder[:-1]
+
+
+def _tops_imported(source: bytes) -> set[str]:
+    statements = IMPORT.findall(source.decode("utf-8", "replace"))
+    return {re.split(r"\W", origin or listed)[0] for origin, listed in statements}

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fixer_bot import text as plain
+from fixer_bot.python.names import last_name as last_name
 from fixer_bot.python.syntax import Function, defaults_of, parse
 
 Placed = ast.expr | ast.stmt | ast.keyword | ast.arg | ast.ExceptHandler
@@ -77,13 +78,6 @@ def constant_options(function: Function) -> dict[str, ast.Constant]:
         for parameter, default in defaults
         if isinstance(default, ast.Constant) and parameter not in function.args.posonlyargs
     }
-
-
-def last_name(node: ast.AST) -> str:
-    """`c` for `c`, `a.b.c` and `a.b.c()`; empty for anything else."""
-    if isinstance(node, ast.Call):
-        return last_name(node.func)
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
 class Source:

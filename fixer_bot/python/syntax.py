@@ -1,4 +1,4 @@
-"""Parsing a project's Python, quietly and from any thread."""
+"""Parsing a project's Python, up to 3.14 whatever runs fixer-bot, quietly and from any thread."""
 
 import ast
 import threading
@@ -15,14 +15,39 @@ _lock = threading.Lock()
 warnings.filterwarnings("ignore", module=_NAME)
 
 
-@lru_cache(maxsize=32)
 def parse(source: str) -> ast.Module | None:
     """None where it is not valid Python. The tree is shared between callers, so never change it."""
+    parsed = _parsed(source)
+    return parsed if isinstance(parsed, ast.Module) else None
+
+
+def unparsable(path: str, source: str) -> str | None:
+    """Why a file can't be parsed, for the verdict of a reviewer that therefore could not check it."""
+    parsed = _parsed(source)
+    return None if isinstance(parsed, ast.Module) else f"{path} can't be parsed ({parsed})"
+
+
+@lru_cache(maxsize=32)
+def _parsed(source: str) -> ast.Module | str:
+    source = source.encode("utf-8", "replace").decode()
     try:
-        with _lock:
-            return ast.parse(source.encode("utf-8", "replace").decode(), _NAME)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+        try:
+            return _parse_natively(source)
+        except SyntaxError:
+            from fixer_bot.python.newer_syntax import parse_newer
+
+            return parse_newer(source, _parse_natively)
+    except SyntaxError as error:
+        return f"line {error.lineno}: {error.msg}" if error.lineno else error.msg
+    except ValueError as error:
+        return str(error)
+    except (RecursionError, MemoryError):
+        return "it is nested too deeply"
+
+
+def _parse_natively(source: str) -> ast.Module:
+    with _lock:
+        return ast.parse(source, _NAME)
 
 
 def functions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]:
@@ -47,5 +72,5 @@ def defaults_of(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
 
 def lines_of(node: ast.stmt | ast.expr | ast.ExceptHandler) -> range:
     """The numbers of a node's lines, its decorators' included."""
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     return range(first, (node.end_lineno or node.lineno) + 1)

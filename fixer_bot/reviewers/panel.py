@@ -13,10 +13,10 @@ from fixer_bot.budget import Budget
 from fixer_bot.context import Context, Reviewer
 from fixer_bot.errors import BadInput, FixerBotError, OutOfBudget
 from fixer_bot.events import Notice, Progress, ReviewerFinished
+from fixer_bot.python.generated import generated_files
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
-from fixer_bot.reviewers.generated import generated_files
 from fixer_bot.settings import rulebook
 from fixer_bot.settings.project import suggestion
 from fixer_bot.settings.roster import ROSTER, Traits, traits_of

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from fixer_bot.python.roles import is_script
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import unmatched
-from fixer_bot.reviewers.scripts import is_script
 from fixer_bot.settings import rulebook
 
 _RULE = "integrity/suppression"

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from fixer_bot.locate.outline import STRING_OR_COMMENT, Symbol, bare_code, outline, statements, symbol_at
 from fixer_bot.locate.terms import IDENTIFIER, count_terms
 from fixer_bot.python import syntax
+from fixer_bot.python.outline import STRING_OR_COMMENT, Symbol, bare_code, outline, statements, symbol_at
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import FileChange, Hunk
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from fixer_bot.issue.model import ReportedFinding
 from fixer_bot.locate.clues import IN_EXAMPLE, IN_PROSE
 from fixer_bot.locate.index import Passage
-from fixer_bot.locate.outline import Symbol
 from fixer_bot.locate.signals import Signs
 from fixer_bot.locate.terms import count_terms, terms_of
+from fixer_bot.python.outline import Symbol
 from fixer_bot.reviewers.scope.edits import Edit, names_in
 from fixer_bot.secrets.masking import mask
 

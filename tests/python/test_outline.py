@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fixer_bot
-from fixer_bot.locate.outline import bare_code, imported, outline, symbol_at
 from fixer_bot.locate.terms import count_terms
 from fixer_bot.python import syntax
+from fixer_bot.python.outline import bare_code, imported, outline, symbol_at
 
 SOURCE = '''LIMITS = {
     "a": 1,
