@@ -12,6 +12,7 @@ from typing import Any
 
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
+from fixer_bot.folders import shipped, temporary_folder
 from fixer_bot.issue.reading import parse_issue
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.git import Git
@@ -20,7 +21,6 @@ from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.reviewers.panel import built_in
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.settings import rulebook
-from fixer_bot.settings.folders import shipped, temporary_folder
 from fixer_bot.settings.project import Settings, project_settings
 from fixer_bot.settings.roster import ROSTER, traits_of
 from fixer_bot.settings.rulebook import Rule

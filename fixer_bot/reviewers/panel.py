@@ -18,8 +18,8 @@ from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
 from fixer_bot.settings import rulebook
-from fixer_bot.settings.project import suggestion
 from fixer_bot.settings.roster import ROSTER, Traits, traits_of
+from fixer_bot.text import suggestion
 
 _GRACE = 5  # seconds for a reviewer to wind up, once its tools have been stopped
 _LATE = Verdict(detail="it ran past the time limit; raise --time-limit", ran="error", over_budget=True)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from fixer_bot.folders import shipped
 from fixer_bot.results import Finding, Severity
-from fixer_bot.settings.folders import shipped
 
 # Examples are most of a file and end each rule, so a review cuts them out rather than parse them.
 _EXAMPLES = re.compile(r"(?ms)^ *\[\[rule\.(?:flag|allow)\]\].*?(?=^\[\[rule\]\]|\Z)")
