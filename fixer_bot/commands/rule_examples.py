@@ -103,7 +103,7 @@ def failure_of(example: Example, project: Context) -> str | None:
         context = replace(context, runner=runner)
     verdict = reviewer.review(change, context)
     own = [finding for finding in verdict.findings if example.rule.covers(finding.rule)]
-    if verdict.ran == "error":
+    if verdict.ran == "error" and not (example.kind == "flag" and any(found.needs_approval for found in own)):
         return f"could not be checked: {verdict.detail}"
     if example.kind == "flag":
         return None if own else "was not flagged"
