@@ -17,7 +17,7 @@ from fixer_bot.repo.repository import open_repository
 from fixer_bot.report import terminal
 from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.settings.options import Options
-from fixer_bot.settings.project import user_settings
+from fixer_bot.settings.user import user_settings
 
 
 @click.command("locate")

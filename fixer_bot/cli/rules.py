@@ -16,8 +16,9 @@ from fixer_bot.repo.git import Git, GitFailed
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report.terminal import show
 from fixer_bot.reviewers.policy.files import FOLDER, project_rules
-from fixer_bot.settings.project import project_settings, suggestion
+from fixer_bot.settings.project import project_settings
 from fixer_bot.settings.rulebook import Rule
+from fixer_bot.text import suggestion
 
 _DESCRIBING = ("id", "level", "action", "message", "hint", "why", "flag", "allow")
 

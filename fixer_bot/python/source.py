@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import ast
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fixer_bot import text as plain
+from fixer_bot.python.import_order import Import, imports_in, leading_imports, placed
+from fixer_bot.python.names import bindings, scope_statements
 from fixer_bot.python.names import last_name as last_name
 from fixer_bot.python.syntax import Function, defaults_of, parse
 
 Placed = ast.expr | ast.stmt | ast.keyword | ast.arg | ast.ExceptHandler
+N = TypeVar("N", bound=Placed)
+
+_HEADER_MARKS = re.compile(r"""#[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[()\[\]{}:]""")
+_SHORT_IMPORT = re.compile(r"[\w., ]{,80}")
 
 
 class Splice(NamedTuple):
@@ -34,7 +41,7 @@ def is_docstring(node: ast.AST) -> bool:
 
 
 def opens(function: Function, statement: ast.stmt) -> bool:
-    return statement is next((each for each in function.body if not is_docstring(each)), None)
+    return statement is next((node for node in function.body if not is_docstring(node)), None)
 
 
 def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
@@ -67,7 +74,7 @@ def clauses(test: ast.expr) -> list[ast.expr]:
 
 def parameters(function: Function) -> list[str]:
     """Those that a call can name."""
-    return [each.arg for each in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)]
+    return [node.arg for node in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)]
 
 
 def constant_options(function: Function) -> dict[str, ast.Constant]:
@@ -92,6 +99,11 @@ class Source:
         tree = None if "\r" in text else parse(text)
         return cls(path, text, tree) if tree else None
 
+    @classmethod
+    def read(cls, path: str, text: str) -> Source:
+        """With an empty tree where the text doesn't parse, so that nothing is found to edit."""
+        return cls.of(path, text) or cls(path, text, ast.Module([], []))
+
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
@@ -108,17 +120,7 @@ class Source:
     @cached_property
     def globals(self) -> dict[str, ast.stmt]:
         """The names that the module binds, each with the statement that does it."""
-        bound: dict[str, ast.stmt] = {}
-        for node in self.statements:
-            if self.function_around(node) or self.class_around(node):
-                continue
-            if isinstance(node, Function | ast.ClassDef):
-                bound[node.name] = node
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                bound.update(((each.asname or each.name).partition(".")[0], node) for each in node.names)
-            else:
-                bound.update(dict.fromkeys(assigned(node), node))
-        return bound
+        return {name: nodes[-1] for name, nodes in bindings(scope_statements(self.tree.body)).items()}
 
     @cached_property
     def constants(self) -> list[object]:
@@ -163,14 +165,14 @@ class Source:
             yield node
 
     def function_around(self, node: ast.AST) -> Function | None:
-        return next((each for each in self.ancestors(node) if isinstance(each, Function)), None)
+        return next((above for above in self.ancestors(node) if isinstance(above, Function)), None)
 
     def class_around(self, node: ast.AST) -> ast.ClassDef | None:
-        return next((each for each in self.ancestors(node) if isinstance(each, ast.ClassDef)), None)
+        return next((above for above in self.ancestors(node) if isinstance(above, ast.ClassDef)), None)
 
     def symbol(self, node: ast.AST) -> str:
         """The dotted name of the function or class that holds the node."""
-        around = [each.name for each in self.ancestors(node) if isinstance(each, Function | ast.ClassDef)]
+        around = [above.name for above in self.ancestors(node) if isinstance(above, Function | ast.ClassDef)]
         return ".".join(reversed(around))
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
@@ -184,7 +186,7 @@ class Source:
     def _offset(self, line: int, column: int) -> int:
         row = self.lines[line - 1]
         if not row.isascii():  # the tree counts bytes
-            column = len(row.encode()[:column].decode(errors="ignore"))
+            column = len(row.encode("utf-8", "replace")[:column].decode(errors="ignore"))
         return self._starts[line - 1] + column
 
     def start(self, node: Placed) -> int:
@@ -199,6 +201,11 @@ class Source:
     def rows(self, statement: ast.stmt) -> tuple[int, int]:
         """From the start of the statement's first line to the end of its last."""
         return self.line_start(statement.lineno), self.line_start((statement.end_lineno or 0) + 1)
+
+    def margin(self, node: Placed) -> str:
+        """The white space that opens the node's first line."""
+        line = self.lines[node.lineno - 1]
+        return line[: len(line) - len(line.lstrip())]
 
     def indent(self, statement: ast.stmt) -> str | None:
         """None where the statement shares a line with another, or is an `elif`."""
@@ -228,33 +235,51 @@ class Source:
             return self._quote + shown[1:-1] + self._quote
         return shown
 
-    def importing(self, line: str) -> Splice:
-        """Add an import statement among the file's first ones, in alphabetical order."""
-        head = list(itertools.takewhile(_opens_module, self.tree.body))
-        earlier = [node for node in head if _precedes(node, line)]
-        following = head[head.index(earlier[-1]) + 1 :] if earlier else head
-        if following and not (earlier and isinstance(earlier[-1], ast.Import)):
-            at = self.rows(following[0])[0]
-        elif earlier:
-            at = self.rows(earlier[-1])[1]
-        else:
-            first = self.tree.body[0]
-            at = self.line_start(min(n.lineno for n in [first, *getattr(first, "decorator_list", ())]))
-            return Splice(at, at, f"{line}\n\n" + "\n" * isinstance(first, Function | ast.ClassDef))
-        return Splice(at, at, f"{line}\n")
+    def on_line(self, kind: type[N], line: int | None) -> list[N]:
+        """The nodes of a kind that cover a line, innermost first."""
+        found = [node for node in ast.walk(self.tree) if isinstance(node, kind)]
+        return [node for node in reversed(found) if node.lineno <= (line or 0) <= (node.end_lineno or 0)]
+
+    def header(self, function: Function) -> tuple[int, int, int]:
+        """The offsets of a definition's `(`, of its `)`, and of the colon that ends it."""
+        opening, closing, depth = -1, -1, 0
+        for mark in _HEADER_MARKS.finditer(self.text, self.start(function)):
+            if depth == 0 and mark[0] == ":":
+                break
+            if depth == 0 and mark[0] == "(" and opening < 0:
+                opening = mark.start()
+            depth += (mark[0] in "([{") - (mark[0] in ")]}")
+            if depth == 0 and opening >= 0 and closing < 0:
+                closing = mark.start()
+        return opening, closing, mark.start()
+
+    def replace(self, node: Placed, code: str) -> Splice:
+        return Splice(self.start(node), self.end(node), code)
+
+    def edited(self, *splices: Splice) -> Source:
+        return Source.read(self.path, spliced(self.text, splices))
+
+    def importing(self, statement: str) -> Splice:
+        """Add an import statement on a line of its own, where a sorter would put it."""
+        new = imports_in(ast.parse(statement).body[0])[0]
+        line, inserted = placed(new, self.tree, self.lines)
+        return Splice(self.line_start(line), self.line_start(line), inserted)
+
+    def with_import(self, module: str, name: str = "") -> Source:
+        """With `import module` or `from module import name`; a short statement of that module is extended."""
+        new = Import(module, name)
+        if any(new.is_provided_by(present) for node in self.tree.body for present in imports_in(node)):
+            return self
+        for node in leading_imports(self.tree):
+            present = imports_in(node)
+            if name and present[0].order == new.order and _SHORT_IMPORT.fullmatch(self.code(node)):
+                names = [listed.name for listed in (*present, new)]
+                names.sort(key=lambda listed: (not listed.isupper(), listed))
+                return self.edited(self.replace(node, Import(module, ", ".join(names)).statement))
+        return self.edited(self.importing(new.statement))
 
 
 def assigned(statement: ast.stmt) -> list[str]:
     """The variables that the statement itself binds."""
     names = (node for node in own_nodes(statement) if isinstance(node, ast.Name))
     return [node.id for node in names if isinstance(node.ctx, ast.Store)]
-
-
-def _opens_module(node: ast.stmt) -> bool:
-    return is_docstring(node) or isinstance(node, ast.Import | ast.ImportFrom)
-
-
-def _precedes(node: ast.stmt, line: str) -> bool:
-    if isinstance(node, ast.ImportFrom):
-        return node.module == "__future__"
-    return not isinstance(node, ast.Import) or line.startswith("from") or ast.unparse(node) < line

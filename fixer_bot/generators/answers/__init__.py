@@ -10,7 +10,7 @@ from fixer_bot.generators.answers.lint_mends import mend_lint
 from fixer_bot.generators.answers.signatures import restored
 from fixer_bot.generators.answers.type_mends import mend_types
 from fixer_bot.issue.model import Issue
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change, FileChange, Hunk
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
@@ -104,8 +104,8 @@ def answer_review(context: Context) -> Draft | None:
 def _keeps_its_point(revised: Change, change: Change) -> bool:
     """Undoing a change, or all of it but its tests and notes, would pass any review."""
 
-    def edits_code(each: Change) -> bool:
-        return any(paths.is_python(path) and not paths.is_test(path) for path in each.paths)
+    def edits_code(version: Change) -> bool:
+        return any(map(roles_of(change.base).is_product_code, version.paths))
 
     return bool(revised.files) and (edits_code(revised) or not edits_code(change))
 

@@ -5,33 +5,36 @@ import re
 from collections.abc import Iterator
 
 from fixer_bot.generators.answers.mending import Site
-from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.python import syntax
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import Source, Splice
 
 # Nothing converts to this type, so where it is declared mypy says what it found in its place.
 _PROBE = "slice"
 
 
-def optional(module: Module, annotation: ast.expr) -> Module:
+def optional(module: Source, annotation: ast.expr) -> Source:
     """The annotation allowing None, spelt as the file spells that."""
     code = module.code(annotation)
     if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
         return module.edited(module.replace(annotation, f"{code[:-1]} | None{code[-1]}"))
     if _prefers_typing(module):
-        return module.edited(module.replace(annotation, f"Optional[{code}]")).importing("typing", "Optional")
+        return module.edited(module.replace(annotation, f"Optional[{code}]")).with_import(
+            "typing", "Optional"
+        )
     return module.edited(module.replace(annotation, f"{code} | None"))
 
 
-def _prefers_typing(module: Module) -> bool:
+def _prefers_typing(module: Source) -> bool:
     """`X | None` needs Python 3.10, so it is used only where the file shows that it may be."""
-    if re.search(r"\bOptional\[", module.source):
+    if re.search(r"\bOptional\[", module.text):
         return True
-    return not re.search(r"\w\]? \| None|from __future__ import annotations", module.source) and bool(
-        re.search(r"\b(List|Dict|Tuple|Set|Union)\[", module.source)
+    return not re.search(r"\w\]? \| None|from __future__ import annotations", module.text) and bool(
+        re.search(r"\b(List|Dict|Tuple|Set|Union)\[", module.text)
     )
 
 
-def none_default(site: Site) -> Iterator[Module]:
+def none_default(site: Site) -> Iterator[Source]:
     """`limit: int = None`, as a parameter or a variable."""
     module = site.module
     for name in site.said(r'default for (?:argument|parameter) "(\w+)" \(default has type "None"'):
@@ -50,12 +53,12 @@ def functions_at(site: Site) -> list[syntax.Function]:
     return [each for each in found if isinstance(each, syntax.Function)][:1]
 
 
-def returning(module: Module, function: syntax.Function, annotation: str) -> Module:
-    _, closing, colon = module.parameters(function)
-    return module.edited(Edit(closing + 1, colon, f" -> {annotation}"))
+def returning(module: Source, function: syntax.Function, annotation: str) -> Source:
+    _, closing, colon = module.header(function)
+    return module.edited(Splice(closing + 1, colon, f" -> {annotation}"))
 
 
-def true_return_type(site: Site) -> Iterator[Module]:
+def true_return_type(site: Site) -> Iterator[Source]:
     """The function annotated with what it really returns."""
     for function in functions_at(site):
         own = [node for node in ast.walk(function) if site.module.function_around(node) is function]
@@ -78,36 +81,36 @@ def _union(types: list[str]) -> str:
     return " | ".join(sorted(dict.fromkeys(members), key=lambda each: each == "None"))
 
 
-def untyped_function(site: Site) -> Iterator[Module]:
+def untyped_function(site: Site) -> Iterator[Source]:
     if site.said("missing a return type"):
         yield from true_return_type(site)
 
 
-def missing_return(site: Site) -> Iterator[Module]:
+def missing_return(site: Site) -> Iterator[Source]:
     """The value that the last line computes and drops; else the None that the function already gives."""
     module = site.module
     for function in functions_at(site):
-        last, indent = function.body[-1], module.indent(function.body[0])
+        last, indent = function.body[-1], module.margin(function.body[0])
         if isinstance(last, ast.Expr) and not isinstance(last.value, ast.Constant):
             yield module.edited(module.replace(last, f"return {module.code(last)}"))
         end = module.line_start(syntax.lines_of(function).stop)
-        ending = "\n" * (not module.source[:end].endswith("\n"))
+        ending = "\n" * (not module.text[:end].endswith("\n"))
         if isinstance(last, ast.If | ast.For | ast.While | ast.Try | ast.Match) and function.returns:
-            explicit = module.edited(Edit(end, end, f"{ending}{indent}return None\n"))
+            explicit = module.edited(Splice(end, end, f"{ending}{indent}return None\n"))
             allows_none = re.search(r"Optional|None", module.code(function.returns))
             yield explicit if allows_none else optional(explicit, function.returns)
 
 
-def empty_collection(site: Site) -> Iterator[Module]:
+def empty_collection(site: Site) -> Iterator[Source]:
     """Annotates `found = []` with what the rest of the file puts into it."""
     module, said = site.module, site.said(r'hint: "\w+: (\w+)\[(<type>(?:, <type>)?)\]')
     for statement in module.on_line(ast.Assign, site.line)[:1] if said else ():
         assert said
-        kind, at = said[0], module.span(statement.targets[0])[1]
+        kind, at = said[0], module.end(statement.targets[0])
 
-        def annotated(*types: str, kind: str = kind, at: int = at) -> Module:
-            edited = module.edited(Edit(at, at, f": {kind}[{', '.join(types)}]"))
-            return edited.importing("typing", "Any") if "Any" in types else edited
+        def annotated(*types: str, kind: str = kind, at: int = at) -> Source:
+            edited = module.edited(Splice(at, at, f": {kind}[{', '.join(types)}]"))
+            return edited.with_import("typing", "Any") if "Any" in types else edited
 
         is_mapping = "," in said[1]
         found = "\n".join(
@@ -128,25 +131,27 @@ def empty_collection(site: Site) -> Iterator[Module]:
         yield annotated(*key, "Any")
 
 
-def unused_ignore(site: Site) -> Iterator[Module]:
+def unused_ignore(site: Site) -> Iterator[Source]:
     module, line = site.module, site.line or 1
     comment = re.compile(r"[ \t]*#\s*type:\s*ignore(\[[^\]]*\])?")
-    if found := comment.search(module.source, module.line_start(line), module.line_start(line + 1)):
-        yield module.edited(Edit(*found.span(), ""))
+    if found := comment.search(module.text, module.line_start(line), module.line_start(line + 1)):
+        yield module.edited(Splice(*found.span(), ""))
 
 
-def redundant_cast(site: Site) -> Iterator[Module]:
+def redundant_cast(site: Site) -> Iterator[Source]:
     module = site.module
     for call in module.on_line(ast.Call, site.line):
-        if module.code(call.func).rpartition(".")[2] == "cast" and len(call.args) == 2:
+        if last_name(call.func) == "cast" and len(call.args) == 2:
             value = module.code(call.args[1])
             is_atom = isinstance(call.args[1], ast.Name | ast.Attribute | ast.Call | ast.Subscript)
-            alone = isinstance(module.parent(call), ast.stmt)
+            alone = isinstance(module.parents[call], ast.stmt)
             yield module.edited(module.replace(call, value if is_atom or alone else f"({value})"))
 
 
-def function_as_type(site: Site) -> Iterator[Module]:
+def function_as_type(site: Site) -> Iterator[Source]:
     """`any` and `callable`, where `Any` and `Callable` were meant."""
     for name in site.said(r'"builtins\.(any|callable)"'):
         for use in (each for each in site.module.on_line(ast.Name, site.line) if each.id == name):
-            yield site.module.edited(site.module.replace(use, name.title())).importing("typing", name.title())
+            yield site.module.edited(site.module.replace(use, name.title())).with_import(
+                "typing", name.title()
+            )

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 
 from fixer_bot import text
-from fixer_bot.generators.answers.module import Edit, Module
-from fixer_bot.repo import paths
+from fixer_bot.python.modules import last_part
+from fixer_bot.python.roles import roles_of
+from fixer_bot.python.source import Source, Splice
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.secrets.scanning import Found
 from fixer_bot.secrets.detection import Credential
@@ -35,7 +36,7 @@ def moved_to_environment(tree: Tree, secrets: Sequence[Found], issue: str) -> tu
     variables: dict[str, str] = {}
     files = {}
     for path in dict.fromkeys(found.path for found in secrets if found.path.endswith(".py")):
-        module, edits = Module(path, tree.text(path)), {}
+        module, edits = Source.read(path, tree.text(path)), {}
         for found in (each for each in secrets if each.path == path):
             for literal in _literals_holding(module, found):
                 target, existing = _replaced(module, literal)
@@ -46,23 +47,23 @@ def moved_to_environment(tree: Tree, secrets: Sequence[Found], issue: str) -> tu
                 strict = _REQUIRED.search(issue) is not None or _must_be_set(module, target, name, tree)
                 edits[target] = _reading(module, target, literal, found, name, strict)
         if edits:
-            edited = module.edited(*edits.values()).importing("os")
-            files[path] = text.encode_like(edited.source, tree.read(path))
+            edited = module.edited(*edits.values()).with_import("os")
+            files[path] = text.encode_like(edited.text, tree.read(path))
     return tree.edited(files), list(variables.values())
 
 
-def _literals_holding(module: Module, found: Found) -> list[ast.expr]:
+def _literals_holding(module: Source, found: Found) -> list[ast.expr]:
     """The string where it was found, and any other copy in the file."""
     holding: list[ast.expr] = []
     for node in ast.walk(module.tree):
         is_string = isinstance(node, ast.JoinedStr) or _content(node) is not None
         if is_string and isinstance(node, ast.expr) and set(module.ancestors(node)).isdisjoint(holding):
-            start, end = module.span(node)
+            start, end = module.start(node), module.end(node)
             here = start <= found.credential.start and found.credential.end <= end
             is_copy = len(found.mark) >= 12 and found.mark in module.code(node)
             # In an f-string that runs over several literals, some may take no field.
             is_split = isinstance(node, ast.JoinedStr) and re.search(r"['\"]\s+['\"]", module.code(node))
-            is_value = not isinstance(module.parent(node), ast.Expr | ast.JoinedStr)
+            is_value = not isinstance(module.parents[node], ast.Expr | ast.JoinedStr)
             if (here or is_copy) and is_value and not is_split:
                 holding.append(node)
     return holding
@@ -77,10 +78,10 @@ def _content(node: ast.AST) -> str | None:
     return value.decode("latin-1") if isinstance(value, bytes) else value if isinstance(value, str) else None
 
 
-def _replaced(module: Module, literal: ast.expr) -> tuple[ast.expr, str]:
+def _replaced(module: Source, literal: ast.expr) -> tuple[ast.expr, str]:
     """What to replace. For the fallback of a variable that is already read, that is the whole reading."""
-    parent = module.parent(literal)
-    parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+    parent = module.parents[literal]
+    parent = module.parents[parent] if isinstance(parent, ast.keyword) else parent
     if isinstance(parent, ast.Call | ast.BoolOp):
         reading = r"(?:os\.)?(?:getenv|environ\.get)\('(\w+)'(?:\) or |, (?:default=)?)"
         if found := re.fullmatch(rf"{reading}{re.escape(ast.unparse(literal))}\)?", ast.unparse(parent)):
@@ -88,8 +89,8 @@ def _replaced(module: Module, literal: ast.expr) -> tuple[ast.expr, str]:
     return literal, ""
 
 
-def _own_name(module: Module, literal: ast.expr, credential: Credential) -> str:
-    parent, name = module.parent(literal), credential.name.rpartition(".")[2]
+def _own_name(module: Source, literal: ast.expr, credential: Credential) -> str:
+    parent, name = module.parents[literal], credential.name.rpartition(".")[2]
     is_whole = _content(literal) == credential.value or credential.rule != "secrets/hard-coded"
     if isinstance(parent, ast.Assign | ast.AnnAssign) and is_whole:
         target = parent.targets[0] if isinstance(parent, ast.Assign) else parent.target
@@ -101,7 +102,7 @@ def _own_name(module: Module, literal: ast.expr, credential: Credential) -> str:
     name = re.sub(r"\W+", "_", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{3}|Key)", "_", name.replace("Hub", "hub")))
     name = name.strip("_").upper()
     # The shell owns PWD, and these others say nothing of whose they are.
-    return f"{module.name.upper()}_{name}" if name in ("PWD", "KEY", "URL") else name
+    return f"{last_part(module.path).upper()}_{name}" if name in ("PWD", "KEY", "URL") else name
 
 
 def _chosen(own: str, asked: list[str], only_one: bool) -> str:
@@ -118,24 +119,26 @@ def _unique(name: str, taken: dict[str, str]) -> str:
     return next(each for each in names if each not in taken.values())
 
 
-def _must_be_set(module: Module, target: ast.expr, variable: str, tree: Tree) -> bool:
+def _must_be_set(module: Source, target: ast.expr, variable: str, tree: Tree) -> bool:
     """Imports and tests shouldn't need a credential, unless an empty one would let anybody in."""
     line = module.lines[target.lineno - 1]
     if _SIGNING.search(variable) or _VERIFYING.search(line):
         return True
     for holder in re.findall(r"(\w+)['\"\]]*\s*[:=]", line[: target.col_offset]):
-        users = [path for path in tree.grep([holder], "*.py") if not paths.is_test(path)]
+        users = [path for path in tree.grep([holder], "*.py") if not roles_of(tree).is_test(path)]
         for _, data in tree.read_many(users):
             if any(map(_VERIFYING.search, re.findall(rf"(?m)^.*\b{holder}\b.*", text.decode(data)))):
                 return True
     function = module.function_around(target)
     is_read_on_use = function is not None and target.lineno >= function.body[0].lineno
-    return is_read_on_use and not any(map(paths.is_test, tree.grep([module.name], "*.py")))
+    return is_read_on_use and not any(
+        map(roles_of(tree).is_test, tree.grep([last_part(module.path)], "*.py"))
+    )
 
 
 def _reading(
-    module: Module, target: ast.expr, literal: ast.expr, found: Found, name: str, strict: bool
-) -> Edit:
+    module: Source, target: ast.expr, literal: ast.expr, found: Found, name: str, strict: bool
+) -> Splice:
     def variable(quote: str) -> str:
         key = f"{quote}{name}{quote}"
         return f"os.environ[{key}]" if strict else f"os.environ.get({key}, {quote}{quote})"
@@ -147,10 +150,10 @@ def _reading(
         return module.replace(
             literal, code.replace(value, "{" + variable("'" if code[-1] == '"' else '"') + "}")
         )
-    reading = variable(module.quoted("")[0])
+    reading = variable(module.literal("")[0])
     if not is_whole and target is literal and value in content:
         before, _, after = content.partition(value)
-        parts = [*filter(None, (before and module.quoted(before), reading, after and module.quoted(after)))]
-        binds_tighter = isinstance(module.parent(literal), ast.Attribute | ast.BinOp | ast.Subscript)
+        parts = [*filter(None, (before and module.literal(before), reading, after and module.literal(after)))]
+        binds_tighter = isinstance(module.parents[literal], ast.Attribute | ast.BinOp | ast.Subscript)
         reading = f"({' + '.join(parts)})" if binds_tighter or code[0] in "bB" else " + ".join(parts)
     return module.replace(target, reading + ".encode()" * (code[0] in "bB"))

@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.python import syntax
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import Source, Splice
 
 _LITERAL = r"""None|True|False|-?\d+(?:\.\d+)?|"[^"\n]*"|'[^'\n]*'|\[\]|\{\}"""
 _WANTED = re.compile(
@@ -17,16 +18,16 @@ _IN_WORDS = {"empty string": '""', "empty list": "[]"}
 _SOMETIMES = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-def guarded(module: Module, value: ast.expr, issue: str) -> Iterator[Module]:
+def guarded(module: Source, value: ast.expr, issue: str) -> Iterator[Source]:
     """Nothing where `value` is only sometimes evaluated, or its crash is being caught."""
     above = list(module.ancestors(value))
     statement = next(each for each in above if isinstance(each, ast.stmt))
-    start, indent = module.line_start(statement.lineno), module.indent(statement)
+    start, indent = module.line_start(statement.lineno), module.margin(statement)
     if (
         any(isinstance(each, _SOMETIMES) for each in above[: above.index(statement)])
         or any(isinstance(each, ast.Try) and _catches_the_crash(each) for each in above)
         or isinstance(statement, ast.While | syntax.Function)
-        or module.span(statement)[0] != start + len(indent)
+        or module.start(statement) != start + len(indent)
         or module.code(statement).startswith("elif")
         or isinstance(value, ast.Constant)
     ):
@@ -37,7 +38,7 @@ def guarded(module: Module, value: ast.expr, issue: str) -> Iterator[Module]:
         lines, edits = [f"{name} = {module.code(value)}"], [module.replace(value, name)]
     step = "\t" if indent.startswith("\t") else _step(module, statement)
     lines += [f"if {name} is None:", step + _way_out(module, statement, value, name, issue)]
-    yield module.edited(Edit(start, start, "".join(f"{indent}{line}\n" for line in lines)), *edits)
+    yield module.edited(Splice(start, start, "".join(f"{indent}{line}\n" for line in lines)), *edits)
 
 
 def _catches_the_crash(block: ast.Try) -> bool:
@@ -46,14 +47,14 @@ def _catches_the_crash(block: ast.Try) -> bool:
     )
 
 
-def _step(module: Module, statement: ast.stmt) -> str:
-    parent = module.parent(statement)
-    outer = module.indent(parent) if isinstance(parent, ast.stmt) else ""
-    return module.indent(statement).removeprefix(outer) or "    "
+def _step(module: Source, statement: ast.stmt) -> str:
+    parent = module.parents[statement]
+    outer = module.margin(parent) if isinstance(parent, ast.stmt) else ""
+    return module.margin(statement).removeprefix(outer) or "    "
 
 
-def _name_for(value: ast.expr, module: Module) -> str:
-    called = re.findall(r"\w+", ast.unparse(value.func))[-1] if isinstance(value, ast.Call) else ""
+def _name_for(value: ast.expr, module: Source) -> str:
+    called = last_name(value) if isinstance(value, ast.Call) else ""
     noun = re.sub(r"^_?(get|find|load|lookup|fetch|read|parse)_", "", called)
     wanted = "match" if called in ("match", "search", "fullmatch") else noun if noun != called else "value"
     scope = module.function_around(value) or module.tree
@@ -64,7 +65,7 @@ def _name_for(value: ast.expr, module: Module) -> str:
     )
 
 
-def _way_out(module: Module, statement: ast.stmt, value: ast.expr, name: str, issue: str) -> str:
+def _way_out(module: Source, statement: ast.stmt, value: ast.expr, name: str, issue: str) -> str:
     """What the issue asks for; else None, where the function may give that; else a clear error."""
     function, wanted = module.function_around(statement), _WANTED.search(issue)
     if function and wanted and wanted["value"]:
@@ -75,4 +76,4 @@ def _way_out(module: Module, statement: ast.stmt, value: ast.expr, name: str, is
     problem = f"{name} must not be None"
     if isinstance(value, ast.Call) and re.fullmatch(r"[\w.]+", module.code(value.func)):
         problem = f"{module.code(value.func)}() returned None"
-    return f"raise {(wanted and wanted['error']) or 'ValueError'}({module.quoted(problem)})"
+    return f"raise {(wanted and wanted['error']) or 'ValueError'}({module.literal(problem)})"

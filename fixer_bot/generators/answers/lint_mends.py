@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from fixer_bot.context import Context
 from fixer_bot.generators.answers.annotations import optional
 from fixer_bot.generators.answers.mending import Mend, Site, mended
-from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.generators.answers.names import defining
+from fixer_bot.python.source import Source, Splice
 from fixer_bot.python.syntax import defaults_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
@@ -28,13 +28,13 @@ def mend_lint(tree: Tree, wanted: Sequence[Finding], context: Context) -> Tree:
     return mended(fixed, left, context, findings_in, mends)
 
 
-def _ruffs_own(site: Site) -> Iterator[Module]:
+def _ruffs_own(site: Site) -> Iterator[Source]:
     fixed = autofixed(site.tree, [site.finding], site.context)
     if fixed != site.tree:
-        yield Module(site.module.path, fixed.text(site.module.path))
+        yield Source.read(site.module.path, fixed.text(site.module.path))
 
 
-def _mutable_default(site: Site) -> Iterator[Module]:
+def _mutable_default(site: Site) -> Iterator[Source]:
     """Ruff makes the default None, and leaves an annotation that doesn't allow it."""
     for module in _ruffs_own(site):
         for was, now in zip(_defaults(site.module), _defaults(module), strict=False):
@@ -45,26 +45,26 @@ def _mutable_default(site: Site) -> Iterator[Module]:
         yield module
 
 
-def _defaults(module: Module) -> Iterator[tuple[ast.arg, ast.expr]]:
+def _defaults(module: Source) -> Iterator[tuple[ast.arg, ast.expr]]:
     for node in ast.walk(module.tree):
         if isinstance(node, ast.arguments):
             yield from defaults_of(node).items()
 
 
-def undefined_name(site: Site) -> Iterator[Module]:
+def undefined_name(site: Site) -> Iterator[Source]:
     for name in site.said(r"[`\"](\w+)[`\"]"):
         yield from defining(site.module, name, site.line, site.tree, site.context.base)
 
 
-def _bare_except(site: Site) -> Iterator[Module]:
+def _bare_except(site: Site) -> Iterator[Source]:
     for handler in site.module.on_line(ast.ExceptHandler, site.line)[:1]:
         # A handler that cleans up and raises again should still do so on Ctrl-C.
         raises_again = any(isinstance(each, ast.Raise) and not each.exc for each in handler.body)
-        at = site.module.span(handler)[0] + len("except")
-        yield site.module.edited(Edit(at, at, " BaseException" if raises_again else " Exception"))
+        at = site.module.start(handler) + len("except")
+        yield site.module.edited(Splice(at, at, " BaseException" if raises_again else " Exception"))
 
 
-def _raise_without_cause(site: Site) -> Iterator[Module]:
+def _raise_without_cause(site: Site) -> Iterator[Source]:
     module = site.module
     for statement in module.on_line(ast.Raise, site.line)[:1]:
         handler = next(each for each in module.ancestors(statement) if isinstance(each, ast.ExceptHandler))
@@ -72,12 +72,12 @@ def _raise_without_cause(site: Site) -> Iterator[Module]:
         taken = {node.id for node in ast.walk(scope) if isinstance(node, ast.Name)}
         name = handler.name or next((each for each in ("error", "exc", "cause") if each not in taken), None)
         if name and handler.type:
-            end, colon = module.span(statement)[1], module.source.index(":", module.span(handler.type)[1])
-            naming = [] if handler.name else [Edit(colon, colon, f" as {name}")]
-            yield module.edited(Edit(end, end, f" from {name}"), *naming)
+            end, colon = module.end(statement), module.text.index(":", module.end(handler.type))
+            naming = [] if handler.name else [Splice(colon, colon, f" as {name}")]
+            yield module.edited(Splice(end, end, f" from {name}"), *naming)
 
 
-def _ambiguous_variable(site: Site) -> Iterator[Module]:
+def _ambiguous_variable(site: Site) -> Iterator[Source]:
     """`l`, `O` or `I` as a local variable; a parameter's name is part of the interface."""
     module, (name,) = site.module, site.said(r"`(\w)`") or ("",)
     for use in [node for node in module.on_line(ast.Name, site.line) if node.id == name][:1]:
@@ -90,7 +90,7 @@ def _ambiguous_variable(site: Site) -> Iterator[Module]:
                 yield module.edited(*(module.replace(each, new) for each in uses))
 
 
-def _assert_on_tuple(site: Site) -> Iterator[Module]:
+def _assert_on_tuple(site: Site) -> Iterator[Source]:
     module = site.module
     for statement in module.on_line(ast.Assert, site.line)[:1]:
         pair = statement.test

@@ -8,7 +8,7 @@ from itertools import islice
 
 from fixer_bot import text
 from fixer_bot.context import Context
-from fixer_bot.generators.answers.module import Module
+from fixer_bot.python.source import Source
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 
@@ -22,7 +22,7 @@ class Site:
     """One finding, in the file as it now stands."""
 
     finding: Finding
-    module: Module
+    module: Source
     tree: Tree
     context: Context
     checker: Checker
@@ -40,15 +40,15 @@ class Site:
         found = re.search(pattern, self.finding.message)
         return found.groups() or (found[0],) if found else ()
 
-    def tree_with(self, module: Module) -> Tree:
-        return self.tree.edited({module.path: text.encode_like(module.source, self.tree.read(module.path))})
+    def tree_with(self, module: Source) -> Tree:
+        return self.tree.edited({module.path: text.encode_like(module.text, self.tree.read(module.path))})
 
-    def findings_with(self, module: Module) -> list[Finding]:
+    def findings_with(self, module: Source) -> list[Finding]:
         found = self.checker(self.tree_with(module), [module.path], self.context)
         return [each for each in found if each.path == module.path]
 
 
-Mend = Callable[[Site], Iterable[Module]]
+Mend = Callable[[Site], Iterable[Source]]
 
 
 def mended(
@@ -64,7 +64,7 @@ def mended(
             alike = [each for each in present if _key(each) == _key(target)]
             if target.rule in mends and len(alike) > tolerated[_key(target)]:
                 nearest = min(alike, key=lambda each: abs((each.line or 0) - (target.line or 0)))
-                site = Site(nearest, Module(path, tree.text(path)), tree, context, checker)
+                site = Site(nearest, Source.read(path, tree.text(path)), tree, context, checker)
                 tree, present = _mend(site, present, mends, follow_ups=3) or (tree, present)
     return tree
 
@@ -80,7 +80,7 @@ def _mend(site: Site, present: list[Finding], mends: Mapping[str, Mend], follow_
             if not extra:
                 return tree, found
             uncovered = next(each for each in reversed(found) if _key(each) in extra)
-            there = replace(site, finding=uncovered, module=Module(path, tree.text(path)), tree=tree)
+            there = replace(site, finding=uncovered, module=Source.read(path, tree.text(path)), tree=tree)
             if not left or _key(site.finding) in extra or not (further := _mend(there, found, mends, 0)):
                 break
             tree, found = further

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fixer_bot import text
-from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.python import syntax
+from fixer_bot.python.source import Source, Splice
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
@@ -19,19 +19,19 @@ def restored(change: Change, findings: Sequence[Finding]) -> Tree:
         said = " ".join(each.message for each in findings if each.path in (file.path, file.old_path))
         if not said or file.new is None:
             continue
-        old, new = Module(file.path, file.old_text), Module(file.path, file.new_text)
+        old, new = Source.read(file.path, file.old_text), Source.read(file.path, file.new_text)
         now = dict(syntax.functions(new.tree))
-        edits: list[Edit] = []
+        edits: list[Splice] = []
         for name, was in dict(syntax.functions(old.tree)).items():
             if not re.search(rf"`([\w.]+\.)?{re.escape(name.removesuffix('.__init__'))}(\.__init__)?`", said):
                 continue
             edits += _header(old, was, new, now[name], change) if name in now else _revived(old, name, new)
         if edits:
-            files[file.path] = text.encode_like(new.edited(*set(edits)).source, file.new)
+            files[file.path] = text.encode_like(new.edited(*set(edits)).text, file.new)
     return change.candidate.edited(files)
 
 
-def _revived(old: Module, name: str, new: Module) -> Iterator[Edit]:
+def _revived(old: Source, name: str, new: Source) -> Iterator[Splice]:
     """A renamed function answers to its old name too; a deleted one goes back beside its neighbours."""
     before, (owner, _, short) = dict(syntax.functions(old.tree)), name.rpartition(".")
     was = before[name]
@@ -42,13 +42,13 @@ def _revived(old: Module, name: str, new: Module) -> Iterator[Edit]:
     earlier = [node for each, node in siblings.items() if each in before and before[each].lineno < was.lineno]
     code, gap = "".join(old.lines[number - 1] for number in syntax.lines_of(was)), "\n" * (1 if owner else 2)
     if len(successors) == 1:
-        earlier, code = successors, f"{new.indent(successors[0])}{short} = {successors[0].name}\n"
+        earlier, code = successors, f"{new.margin(successors[0])}{short} = {successors[0].name}\n"
     if earlier:
         end = new.line_start(syntax.lines_of(earlier[-1]).stop)
-        yield Edit(end, end, "\n" * (not new.source[:end].endswith("\n")) + gap + code)
+        yield Splice(end, end, "\n" * (not new.text[:end].endswith("\n")) + gap + code)
     elif siblings:
         start = new.line_start(syntax.lines_of(next(iter(siblings.values()))).start)
-        yield Edit(start, start, code + gap)
+        yield Splice(start, start, code + gap)
 
 
 def _parameters(function: syntax.Function) -> list[ast.arg]:
@@ -61,8 +61,8 @@ def _names(function: syntax.Function) -> list[str]:
 
 
 def _header(
-    old: Module, was: syntax.Function, new: Module, now: syntax.Function, change: Change
-) -> list[Edit]:
+    old: Source, was: syntax.Function, new: Source, now: syntax.Function, change: Change
+) -> list[Splice]:
     before, after = _names(was), _names(now)
     renamed = {b: a for a, b in zip(before, after, strict=False) if a not in after and b not in before}
     renamed = renamed if len(before) <= len(after) else {}
@@ -78,14 +78,14 @@ def _header(
     extra = [_optional(new, now, each) for each in added]
     if None in extra or (extra and (was.args.vararg or was.args.kwarg)):
         return []
-    opening, closing, colon = old.parameters(was)
-    listed = old.source[opening + 1 : closing]
+    opening, closing, colon = old.header(was)
+    listed = old.text[opening + 1 : closing]
     if extra:
         listed = ", ".join(filter(None, [listed.strip().rstrip(","), *extra]))
-    start, new_closing, end = new.parameters(now)
-    returns = old.source[closing + 1 : colon] or new.source[new_closing + 1 : end]
+    start, new_closing, end = new.header(now)
+    returns = old.text[closing + 1 : colon] or new.text[new_closing + 1 : end]
     renames = [new.replace(use, renamed[use.id]) for use in uses if use.id in renamed]
-    return [Edit(start, end, f"({listed}){returns}"), *renames]
+    return [Splice(start, end, f"({listed}){returns}"), *renames]
 
 
 def _is_called_anew(function: syntax.Function, change: Change, keywords: str | None) -> bool:
@@ -95,7 +95,7 @@ def _is_called_anew(function: syntax.Function, change: Change, keywords: str | N
     return any(call.search(line) for file in change.files for hunk in file.hunks for line in hunk.added)
 
 
-def _optional(module: Module, function: syntax.Function, parameter: ast.arg) -> str | None:
+def _optional(module: Source, function: syntax.Function, parameter: ast.arg) -> str | None:
     """A new parameter with a default: its own, else one that switches off what it adds, if any does."""
     annotation = module.code(parameter.annotation) if parameter.annotation else ""
     if given := syntax.defaults_of(function.args).get(parameter):
@@ -113,7 +113,7 @@ def _optional(module: Module, function: syntax.Function, parameter: ast.arg) -> 
     return f"{parameter.arg}: {annotation} = {default}" if annotation else f"{parameter.arg}={default}"
 
 
-def _neutral(module: Module, use: ast.Name) -> str:
+def _neutral(module: Source, use: ast.Name) -> str:
     """The value for which this use changes nothing; empty where any will do, and `?` where none will."""
     for block in module.ancestors(use):
         if isinstance(block, ast.If | ast.IfExp) and module.code(block.test) in (
@@ -121,7 +121,7 @@ def _neutral(module: Module, use: ast.Name) -> str:
             f"{use.id} is not None",
         ):
             return "None" if use in ast.walk(block.test) else ""
-    parent = module.parent(use)
+    parent = module.parents[use]
     if isinstance(parent, ast.BinOp) and use is parent.right:
         return {ast.Add: "0", ast.Sub: "0", ast.Mult: "1"}.get(type(parent.op), "?")
     return "?"

@@ -9,8 +9,8 @@ from fixer_bot.generators.answers import annotations
 from fixer_bot.generators.answers.guards import guarded
 from fixer_bot.generators.answers.lint_mends import undefined_name
 from fixer_bot.generators.answers.mending import Mend, Site, mended
-from fixer_bot.generators.answers.module import Edit, Module
 from fixer_bot.python import syntax
+from fixer_bot.python.source import Source, Splice
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.types import findings_in
@@ -40,12 +40,12 @@ def _is_optional(type_name: str) -> bool:
     return re.search(r"^Optional\[|\| None$", type_name) is not None
 
 
-def _guarding(site: Site, values: Sequence[ast.expr]) -> Iterator[Module]:
+def _guarding(site: Site, values: Sequence[ast.expr]) -> Iterator[Source]:
     for value in values:
         yield from guarded(site.module, value, site.issue)
 
 
-def _converted(module: Module, value: ast.expr, got: str, wanted: str) -> Iterator[Module]:
+def _converted(module: Source, value: ast.expr, got: str, wanted: str) -> Iterator[Source]:
     got, wanted = (name.removesuffix(" | None").partition("[")[0] for name in (got, wanted))
     code = module.code(value)
     if got not in _CONVERSIONS.get(wanted, ()):
@@ -54,13 +54,13 @@ def _converted(module: Module, value: ast.expr, got: str, wanted: str) -> Iterat
         if re.fullmatch(r"""["']-?\d+(\.\d+)?["']""", code):
             yield module.edited(module.replace(value, code[1:-1]))
     elif wanted == "str" and isinstance(value, ast.Constant):
-        yield module.edited(module.replace(value, module.quoted(code)))
+        yield module.edited(module.replace(value, module.literal(code)))
     else:
         edited = module.edited(module.replace(value, f"{wanted}({code})"))
-        yield edited.importing("pathlib", "Path") if wanted == "Path" else edited
+        yield edited.with_import("pathlib", "Path") if wanted == "Path" else edited
 
 
-def _attribute(site: Site) -> Iterator[Module]:
+def _attribute(site: Site) -> Iterator[Source]:
     module = site.module
     name, *_ = site.said(r'has no attribute "(\w+)"') or ("",)
     uses = [node for node in module.on_line(ast.Attribute, site.line) if node.attr == name]
@@ -68,11 +68,11 @@ def _attribute(site: Site) -> Iterator[Module]:
         loops = module.on_line(ast.For, site.line)[:1] if name == "__iter__" else []
         yield from _guarding(site, [*(use.value for use in uses), *(loop.iter for loop in loops)])
     for meant in site.said(r'; maybe "(\w+)"\?'):
-        for end in (module.span(use)[1] for use in uses):
-            yield module.edited(Edit(end - len(name), end, meant))
+        for end in (module.end(use) for use in uses):
+            yield module.edited(Splice(end - len(name), end, meant))
 
 
-def _index(site: Site) -> Iterator[Module]:
+def _index(site: Site) -> Iterator[Source]:
     subscripts = site.module.on_line(ast.Subscript, site.line)
     if site.said(r"None.*(not indexable)|(indexed assignment).*None"):
         yield from _guarding(site, [each.value for each in subscripts])
@@ -80,7 +80,7 @@ def _index(site: Site) -> Iterator[Module]:
         yield from _guarding(site, [each.slice for each in subscripts])
 
 
-def _operator(site: Site) -> Iterator[Module]:
+def _operator(site: Site) -> Iterator[Source]:
     module = site.module
     pairs = [(each.left, each.right) for each in module.on_line(ast.BinOp, site.line)]
     pairs += [(each.left, each.comparators[0]) for each in module.on_line(ast.Compare, site.line)]
@@ -98,7 +98,7 @@ def _operator(site: Site) -> Iterator[Module]:
                 yield from _converted(module, left, got, "str")
 
 
-def _argument(site: Site) -> Iterator[Module]:
+def _argument(site: Site) -> Iterator[Source]:
     module = site.module
     said = site.said(r'Argument (?:(\d+)|"(\w+)") to "(\w+)".* type "([^"]+)"; expected "([^"]+)"')
     if not said:
@@ -122,7 +122,7 @@ def _argument(site: Site) -> Iterator[Module]:
 
 def _may_take_none(site: Site, callee: str) -> bool:
     """Where the callee copes with None, a guard would refuse a call that works."""
-    modules = (Module(path, site.tree.text(path)) for path in site.tree.grep([f"def {callee}"], "*.py"))
+    modules = (Source.read(path, site.tree.text(path)) for path in site.tree.grep([f"def {callee}"], "*.py"))
     return any(
         re.search(r"\bis (not )?None\b|\bif (not )?\w+:|\w or ", module.code(function))
         for module in modules
@@ -131,15 +131,15 @@ def _may_take_none(site: Site, callee: str) -> bool:
     )
 
 
-def _keyword(site: Site) -> Iterator[Module]:
+def _keyword(site: Site) -> Iterator[Source]:
     if said := site.said(r'keyword argument "(\w+)".*did you mean "(\w+)"\?'):
         for keyword in (each for call in site.module.on_line(ast.Call, site.line) for each in call.keywords):
             if keyword.arg == said[0]:
-                start = site.module.span(keyword)[0]
-                yield site.module.edited(Edit(start, start + len(said[0]), said[1]))
+                start = site.module.start(keyword)
+                yield site.module.edited(Splice(start, start + len(said[0]), said[1]))
 
 
-def _return_value(site: Site) -> Iterator[Module]:
+def _return_value(site: Site) -> Iterator[Source]:
     """Convert the value where that loses nothing; otherwise the annotation is what is wrong."""
     got, wanted = site.said(r'got "([^"]+)", expected "([^"]+)"') or ("", "")
     for statement in site.module.on_line(ast.Return, site.line)[:1]:
@@ -154,7 +154,7 @@ def _return_value(site: Site) -> Iterator[Module]:
     yield from annotations.true_return_type(site)
 
 
-def _assignment(site: Site) -> Iterator[Module]:
+def _assignment(site: Site) -> Iterator[Source]:
     module = site.module
     yield from annotations.none_default(site)
     got, wanted = site.said(r'expression has type "([^"]+)", variable has type "([^"]+)"') or ("", "")
