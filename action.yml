@@ -89,8 +89,7 @@ runs:
         case "$COMMAND" in
           review)
             sarif="$RUNNER_TEMP/fixer-bot.sarif"
-            "$bot" review --base "$BASE" --format github "${args[@]}" || code=$?
-            "$bot" review --base "$BASE" "${args[@]}" --format sarif > "$sarif" || true
+            "$bot" review --base "$BASE" --format github --sarif "$sarif" "${args[@]}" || code=$?
             echo "sarif=$sarif" >> "$GITHUB_OUTPUT" ;;
           fix)
             "$bot" fix --out "$out" --dry-run --sandbox require "${args[@]}" -- "$ISSUE" || code=$?

@@ -21,10 +21,15 @@ _SAID = {
 
 
 @click.command("propose")
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @forge_options
 @click.option("--issue", metavar="NUMBER|URL", help="The issue to close, or the pull request to answer.")
 @click.option("--base", metavar="BRANCH", help="The branch to merge into. Default: the default branch.")
+@click.option(
+    "--log-url",
+    metavar="URL",
+    help="For CI: on any failure, an empty DIR too, tell the issue and link this log.",
+)
 @allow_option
 @repo_option
 @format_option("text", "json")

@@ -16,7 +16,7 @@ _THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: Stri
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     reviewThreads(first: 100, after: $after) {
       pageInfo { hasNextPage endCursor }
-      nodes { isResolved comments(first: 1) { nodes { databaseId } } }
+      nodes { isResolved comments(first: 1) { nodes { databaseId: fullDatabaseId } } }
     }
   } }
 }"""
@@ -102,7 +102,7 @@ class GitHub:
             thread = threads.get(first, start)
             threads[first] = replace(thread, comments=(*thread.comments, read_comment(data)))
         resolved = self._resolved(number) if threads else set()
-        on_lines = [thread for first, thread in threads.items() if first not in resolved]
+        on_lines = [thread for first, thread in threads.items() if str(first) not in resolved]
         return [*on_lines, *self._summaries(number, self._reviews(number))]
 
     def _reviews(self, number: int) -> list[dict[str, Any]]:
@@ -125,13 +125,13 @@ class GitHub:
             *(Thread("comment", (comment,)) for comment in remarks),
         ]
 
-    def _resolved(self, number: int) -> set[int]:
+    def _resolved(self, number: int) -> set[str]:
         """The first comment of each resolved thread. Only the GraphQL API tells."""
         site = self.api.site
         graphql = Api(replace(site, api_url=site.api_url.removesuffix("/v3")), self.api.emit)
         owner, name = site.project.split("/")
         variables = {"owner": owner, "name": name, "number": number, "after": None}
-        resolved: set[int] = set()
+        resolved: set[str] = set()
         for _ in range(PAGE_LIMIT):
             try:
                 answer = graphql.ask("/graphql", query=_THREADS, variables=variables)
@@ -144,9 +144,9 @@ class GitHub:
             page = dig(answer, "data", "repository", "pullRequest", "reviewThreads")
             for thread in dig(page, "nodes") or ():
                 if dig(thread, "isResolved"):
-                    resolved.update(
-                        dig(each, "databaseId") for each in dig(thread, "comments", "nodes") or ()
-                    )
+                    # The id comes as text, since it may not fit 32 bits.
+                    comments = dig(thread, "comments", "nodes") or ()
+                    resolved.update(str(dig(comment, "databaseId")) for comment in comments)
             if not dig(page, "pageInfo", "hasNextPage"):
                 break
             variables["after"] = dig(page, "pageInfo", "endCursor")

@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 from fixer_bot import events
-from fixer_bot.errors import BadInput, CannotFinish
+from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
 from fixer_bot.forge import commits, marks, threads
 from fixer_bot.forge.api import Refused
-from fixer_bot.forge.bundle import Bundle, load
+from fixer_bot.forge.bundle import REPORT, Bundle, load
 from fixer_bot.forge.connection import connect, exactly_once, own_comment, pulls_from, say, turned_down
 from fixer_bot.forge.model import Forge, PullRequest
 from fixer_bot.forge.placing import Obstacle, holding, is_ancestor, place
@@ -25,11 +26,14 @@ from fixer_bot.forge.site import (
     server_of,
     triggering_issue,
 )
-from fixer_bot.repo.remote import Remote
+from fixer_bot.repo.remote import Remote, origin_url
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report.pull_request import describe_failure, describe_fix, describe_obstacle
-from fixer_bot.report.saved import SavedIssue
+from fixer_bot.report.quoting import block
+from fixer_bot.report.saved import Report, SavedIssue
 from fixer_bot.settings.project import project_settings
+
+_NO_REPORT = "the job that looks for a fix saved no report: an earlier step failed, such as the installation"
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class ProposeOptions:
     issue: str | None = None
     base: str | None = None
     allow: tuple[str, ...] = ()
+    log_url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,10 +61,40 @@ class Proposal:
 
 
 def propose(folder: Path, options: ProposeOptions, emit: events.Observer = events.ignore) -> Proposal:
-    bundle = load(folder)
+    if options.log_url and not options.issue:
+        raise BadInput("--log-url is for a comment on the issue, so --issue is needed too")
+    try:
+        if options.log_url and not (folder / REPORT).exists():
+            raise CannotFinish(_NO_REPORT)
+        return _propose(load(folder), options, emit)
+    except (BadInput, CannotFinish) as error:
+        if options.log_url and options.issue:
+            _report_failure(str(error), options.issue, options.log_url, options, emit)
+        raise
+
+
+def _report_failure(
+    cause: str, issue: str, log_url: str, options: ProposeOptions, emit: events.Observer
+) -> None:
+    """In CI nobody watches the log, and an issue with no answer looks as if nothing had been tried."""
+    try:
+        forge = connect(_site(origin_url(Path(options.repo)), options), emit)
+        reference = require_reference(issue)
+        link = quote(log_url, safe=":/?=&%")
+        body = f"**The job failed** before it could open a draft. [Its log]({link}) has more."
+        say(forge, reference.number, f"{body}\n\n{block(cause)}", on_pull=reference.is_pull)
+    except FixerBotError as error:
+        emit(events.Notice(f"The issue could not be told of this failure: {error}"))
+
+
+def _site(remote_url: str, options: ProposeOptions) -> Site:
+    return find_site(remote_url, forge=options.forge, api_url=options.api_url, project=options.project)
+
+
+def _propose(bundle: Bundle, options: ProposeOptions, emit: events.Observer) -> Proposal:
     with open_repository(options.repo) as repo:
         remote = Remote.origin(repo, push=True)
-        site = find_site(remote.url, forge=options.forge, api_url=options.api_url, project=options.project)
+        site = _site(remote.url, options)
         if not site.token:
             raise BadInput(
                 f"{site.variable} is not set; `propose` needs a token that can write to {site.project}"
@@ -152,7 +187,7 @@ def _open(
         remote.push(pushed, branch, expecting=old)
 
     description = describe_fix(bundle.report, placed.change.paths, placed.notes)
-    body = marks.marked(closes + description, "patch", [fingerprint])
+    body = marks.marked(_why_held(bundle.report) + closes + description, "patch", [fingerprint])
     try:
         if existing:
             forge.describe(existing.number, body)
@@ -162,6 +197,13 @@ def _open(
     if number is not None:
         _withdraw_comment(forge, number, pull)
     return Proposal("updated" if existing else "opened", number, pull.number, pull.url, branch, pushed)
+
+
+def _why_held(report: Report) -> str:
+    """A run that was only asked for a draft is held with no reason."""
+    if report.outcome != "held" or not report.reason:
+        return ""
+    return f"**Held for a person.** No fault was found, but look at this first:\n\n{block(report.reason)}\n\n"
 
 
 def _default_branch(forge: Forge, remote: Remote) -> str:
@@ -197,7 +239,7 @@ def _withdraw_comment(forge: Forge, number: int, pull: PullRequest) -> None:
     with suppress(CannotFinish):
         if own_comment(forge, number, "status"):
             sign = "!" if forge.api.site.forge == "gitlab" else "#"
-            say(forge, number, f"A patch passed review, and is proposed in {sign}{pull.number}.")
+            say(forge, number, f"A patch is proposed in {sign}{pull.number}.")
 
 
 def _answer(forge: Forge, remote: Remote, bundle: Bundle, number: int, options: ProposeOptions) -> Proposal:
@@ -223,7 +265,7 @@ def _answer(forge: Forge, remote: Remote, bundle: Bundle, number: int, options: 
         title = commits.title_of(settings, "address review comments", number)
         pushed = commits.make(repo, settings, placed.tree, tip, title, replaceable=False)
         remote.push(pushed, pull.branch, expecting=tip)
-    description = describe_fix(report, placed.change.paths, placed.notes)
+    description = _why_held(report) + describe_fix(report, placed.change.paths, placed.notes)
     try:
         threads.reply(forge, number, report.issue.threads, pushed, description)
     except CannotFinish as error:

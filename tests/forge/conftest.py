@@ -20,8 +20,8 @@ class Stage:
         self.project, self.server, self.out = project, server, out
         self.named = {"forge": server.name, "api_url": server.api_url, "project": "o/n"}
 
-    def save(self, files=None, *, issue=None, number=7, title="add subtracts", finding=None):
-        """Save what a run would that changed `files`; with a `finding`, it was rejected."""
+    def save(self, files=None, *, issue=None, number=7, title="add subtracts", finding=None, held=""):
+        """Save what a run would that changed `files`. It was rejected for `finding`, or is `held`."""
         issue = issue or Issue(title, "add(2, 3) gives -1.", number=number)
         context = self.project.context()
         base = context.repo.tree(issue.head) if hasattr(issue, "head") else context.base
@@ -33,7 +33,10 @@ class Stage:
         review = Review((Verdict(findings, name="lint"), Verdict(evidence="reproduced", name="tests")))
         attempt = Attempt(1, "builtin", change.patch, review, change.paths, change, "Adds.")
         ending = ("rejected", "revisions_spent") if finding else ("fixed", "passed")
-        bundle.save(self.out, FixResult("run-1", *ending, (attempt,)), replace(context, issue=issue))
+        result = FixResult("run-1", *ending, (attempt,))
+        if held:
+            result = replace(result, outcome="held", reason=held)
+        bundle.save(self.out, result, replace(context, issue=issue))
 
     def propose(self, **options):
         return propose(self.out, ProposeOptions(self.project.root, **self.named | options))

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -68,6 +68,12 @@ def until(condition):
 
 @pytest.fixture(scope="module")
 def gitea():
+    with serving() as server:
+        yield server
+
+
+@contextmanager
+def serving():
     # Gitea refuses to run as root, and another user can't enter pytest's own temporary folders.
     with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

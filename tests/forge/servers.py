@@ -217,7 +217,7 @@ class GitHub(Server):
     def graphql(self, variables):
         threads, at = list(self.threads(variables["number"]).values()), int(variables["after"] or 0)
         nodes = [
-            {"isResolved": first["resolved"], "comments": {"nodes": [{"databaseId": first["id"]}]}}
+            {"isResolved": first["resolved"], "comments": {"nodes": [{"databaseId": str(first["id"])}]}}
             for first, *_ in threads[at : at + 1]
         ]
         page = {"nodes": nodes, "pageInfo": {"hasNextPage": at + 1 < len(threads), "endCursor": str(at + 1)}}

@@ -43,6 +43,14 @@ def test_opens_one_draft_and_leaves_the_checkout_and_the_default_branch_alone(st
     assert stage.project.state() == before
 
 
+def test_a_held_patch_opens_as_a_draft_that_says_why_first(github):
+    github.save(held="the tests could not run")
+    github.propose()
+    (pull,) = github.server.pulls.values()
+    opening = pull["body"].partition("Closes #7")[0]
+    assert pull["draft"] and "**Held for a person.**" in opening and "the tests could not run" in opening
+
+
 def test_a_second_run_updates_the_same_pull_request(stage):
     stage.save()
     first = stage.propose()

@@ -12,8 +12,9 @@ import pytest
 import yaml
 
 from fixer_bot.errors import BadInput
-from fixer_bot.forge import source
+from fixer_bot.forge import marks, source
 from fixer_bot.forge.workflows import write_workflows
+from tests.forge import jobs, servers
 
 SOURCE = "git+https://git.example/o/fixer-bot@" + "a" * 40
 ACTION = Path(__file__).parents[2] / "action.yml"
@@ -42,7 +43,7 @@ def test_no_job_both_runs_foreign_code_and_can_write(tmp_path, forge):
         jobs |= workflow["jobs"]
     for name, job in jobs.items():
         scripts = "\n".join(step.get("run", "") for step in job["steps"])
-        foreign = "-e ." in scripts
+        foreign = "/project" in scripts
         assert foreign == (name in ("fix", "review"))
         assert not (foreign and ("write" in job["permissions"].values() or "secrets." in json.dumps(job)))
         assert ("--sandbox require" in scripts) == (name == "fix")
@@ -64,7 +65,7 @@ def test_the_matrix_holds_the_labelled_issue_or_the_sweep(tmp_path, number, list
     assert (tmp_path / "output").read_text() == output
 
 
-@pytest.mark.parametrize(("asked", "wanted"), [("sweep", ["3", "4"]), ("!12", ["!12"])])
+@pytest.mark.parametrize(("asked", "wanted"), [("", ["3", "4"]), ("!12", ["!12"])])
 def test_gitlab_makes_a_pipeline_for_each_issue(tmp_path, asked, wanted):
     files = written(tmp_path, "gitlab")
     assert files[".gitlab-ci.yml"] == {"include": [{"local": ".gitlab/fixer-bot.yml"}]}
@@ -106,6 +107,8 @@ def test_github_reviews_against_the_base_branch_as_it_is_now(tmp_path):
     job = written(tmp_path, "github")["fixer-bot-review.yml"]["jobs"]["review"]
     assert job["env"]["BASE"] == "origin/${{ github.event.pull_request.base.ref }}"
     assert job["steps"][0]["with"]["fetch-depth"] == 0
+    [review] = re.findall(r"fixer-bot review [^\n]*", "".join(step.get("run", "") for step in job["steps"]))
+    assert " --run " in review
 
 
 @pytest.mark.parametrize(
@@ -143,6 +146,36 @@ def test_the_linters_pass_them(tmp_path, linter):
     files = [file for forge in ("github", "gitea") for file in write_workflows(tmp_path, forge, SOURCE)]
     done = subprocess.run([*linter, *files], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("failing", "said"),
+    [("Install the project's dependencies", "saved no report"), ("Install fixer-bot", "could not start")],
+)
+def test_whichever_installation_fails_the_issue_gets_its_comment(github, tmp_path, failing, said):
+    server = github.server
+    runner = jobs.Runner(
+        tmp_path / "runner",
+        lambda into: server.git("clone", "-q", ".", str(into)),
+        jobs.labelled(7, servers.TOKEN),
+        {},
+        os.environ | jobs.forge_variables(server.url, server.api_url, "o/n"),
+        stand_ins={"Install fixer-bot": ":", failing: "exit 1"},
+    )
+    runner.run(write_workflows(github.project.root, "github", SOURCE)[0])
+    [comment] = server.said_on(7)
+    assert marks.values(comment, "status") == []
+    assert said in comment and "/o/n/actions/runs/1" in comment
+
+
+def test_running_init_again_follows_the_project_and_keeps_the_source(tmp_path, monkeypatch):
+    monkeypatch.setattr("fixer_bot.forge.workflows.own_source", lambda: "fixer-bot @ file:///here")
+    file, _ = write_workflows(tmp_path, "github", SOURCE)
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    (tmp_path / ".python-version").write_text("3.13.2\n")
+    write_workflows(tmp_path, "github")
+    assert set(re.findall(r'python-version: "(.*)"', file.read_text())) == {"3.13"}
+    assert SOURCE in file.read_text()
 
 
 def test_an_edited_file_is_never_overwritten(tmp_path):

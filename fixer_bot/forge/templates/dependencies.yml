@@ -1,8 +1,13 @@
+- uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
+  with:
+    python-version: "%PYTHON%" # the project's
+- uses: %CACHE%
+  with:
+    path: ${{ runner.temp }}/downloads
+    key: fixer-bot-${{ runner.os }}-%PYTHON%-${{ hashFiles(%HASHED%) }}
+    restore-keys: fixer-bot-${{ runner.os }}-%PYTHON%-
 - name: Install the project's dependencies
-  # Edit this: the environment needs whatever the project's code and tests import.
+  env:
+    XDG_CACHE_HOME: ${{ runner.temp }}/downloads
   run: |
-    python -m venv "$RUNNER_TEMP/project"
-    source "$RUNNER_TEMP/project/bin/activate"
-    pip install --quiet pytest
-    if [ -f requirements.txt ]; then pip install --quiet -r requirements.txt; fi
-    if [ -f setup.py ] || grep -qsE '^\[(project|build-system)\]' pyproject.toml; then pip install --quiet -e .; fi
+    %INSTALL%

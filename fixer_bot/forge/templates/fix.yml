@@ -5,4 +5,4 @@
   # Exit 1 is "no fix", which the next job reports on the issue.
   run: |
     fixer-bot fix "$ISSUE" --out "$RUNNER_TEMP/fix" --python "$RUNNER_TEMP/project/bin/python" \
-      --dry-run --sandbox require --require-evidence --time-limit 1200 || test $? -eq 1
+      --dry-run --sandbox require --require-proof --time-limit 1200 || test $? -eq 1

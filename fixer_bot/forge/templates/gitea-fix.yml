@@ -57,11 +57,20 @@ jobs:
       %setup if env.ISSUE%
       - uses: actions/download-artifact@9bc31d5ccc31df68ecc42ccf4149144866c47d8a # v3.0.2
         if: env.ISSUE
+        continue-on-error: true # with no report, the next step says that the job failed
         with:
           name: fix-${{ matrix.slot }}
           path: ${{ runner.temp }}/fix
-      - name: Propose
-        if: env.ISSUE
-        env:
-          GITEA_TOKEN: ${{ secrets.FIXER_BOT_TOKEN }}
-        run: fixer-bot propose "$RUNNER_TEMP/fix" --issue "$ISSUE"
+      %propose if env.ISSUE%
+      %not-installed if failure() && steps.propose.outcome == 'skipped'%
+
+  explain:
+    needs: choose
+    if: ${{ always() && needs.choose.result == 'failure' }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    env:
+      ISSUE: ${{ github.event.issue.number || inputs.number }}
+    steps:
+      %not-installed%

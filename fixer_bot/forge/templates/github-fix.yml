@@ -61,16 +61,26 @@ jobs:
       matrix:
         issue: ${{ fromJSON(needs.choose.outputs.issues) }}
     concurrency: fixer-bot-${{ matrix.issue }}
+    env:
+      ISSUE: ${{ matrix.issue }}
     steps:
       %setup%
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true # with no report, the next step says that the job failed
         with:
           name: fix-${{ matrix.issue }}
           path: ${{ runner.temp }}/fix
-      - name: Propose
-        env:
-          ISSUE: ${{ matrix.issue }}
-          # A pull request opened with the default token starts no workflows. To have it tested, store a
-          # fine-grained token as the secret FIXER_BOT_TOKEN.
-          GITHUB_TOKEN: ${{ secrets.FIXER_BOT_TOKEN || github.token }}
-        run: fixer-bot propose "$RUNNER_TEMP/fix" --issue "$ISSUE"
+      %propose%
+      %not-installed if failure() && steps.propose.outcome == 'skipped'%
+
+  explain:
+    needs: choose
+    if: ${{ !cancelled() && needs.choose.result == 'failure' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      issues: write # to say that nothing could start
+    env:
+      ISSUE: ${{ github.event.issue.number || inputs.number }}
+    steps:
+      %not-installed%

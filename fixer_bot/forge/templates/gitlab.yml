@@ -1,58 +1,61 @@
 # Reviews every merge request, and answers the issues labelled `fixer-bot`.
 #
-# GitLab starts no pipeline for a label. Set the variable FIXER_BOT=sweep on a schedule, or on a pipeline
-# trigger that a webhook for issue events calls. FIXER_BOT=12 fixes one issue; FIXER_BOT=!12 answers the
-# review of a merge request.
+# GitLab starts no pipeline for a label. The labelled issues are swept by any pipeline of the default branch
+# that a schedule starts, or a person with "New pipeline". Where variables may be set, FIXER_BOT=12 fixes one
+# issue, FIXER_BOT=!12 answers the review of a merge request, and FIXER_BOT=sweep makes any pipeline sweep.
 #
 # Store GITLAB_TOKEN twice, masked and protected: with `read_api` for the environment fixer-bot/read, and
 # with `api` and the Developer role for the environment fixer-bot/propose.
 
 .fixer-bot:
-  image: python:3.12
+  image: python:%PYTHON%
   inherit:
     default: false
   variables:
     FIXER_BOT_SOURCE: %SOURCE%
     GIT_DEPTH: "0" # the merge base
   before_script:
-    - python -I -m venv /tmp/fixer-bot
+    - %OWN_PYTHON_COMMAND% -I -m venv /tmp/fixer-bot
     - /tmp/fixer-bot/bin/pip install --quiet "$FIXER_BOT_SOURCE"
-    - ln -s /tmp/fixer-bot/bin/fixer-bot /usr/local/bin
+    - ln -sf /tmp/fixer-bot/bin/fixer-bot /usr/local/bin
 
-# Edit this: the environment needs whatever the project's code and tests import.
-.fixer-bot-dependencies: &dependencies
-  - python -m venv /tmp/project
-  - /tmp/project/bin/pip install --quiet pytest
-  - if [ -f requirements.txt ]; then /tmp/project/bin/pip install --quiet -r requirements.txt; fi
-  - |
-    if [ -f setup.py ] || grep -qsE '^\[(project|build-system)\]' pyproject.toml; then
-      /tmp/project/bin/pip install --quiet -e .
-    fi
+.fixer-bot-dependencies:
+  cache:
+    key: fixer-bot-%PYTHON%
+    paths: [.fixer-bot-downloads]
+  script: &dependencies
+    - |
+      export XDG_CACHE_HOME="$CI_PROJECT_DIR/.fixer-bot-downloads"
+      mkdir -p "$XDG_CACHE_HOME" && echo '*' > "$XDG_CACHE_HOME/.gitignore"
+      %INSTALL%
+      deactivate
+      unset XDG_CACHE_HOME
 
 fixer-bot-review:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-  extends: .fixer-bot
+  extends: [.fixer-bot, .fixer-bot-dependencies]
   needs: []
   script:
     - *dependencies
     # A merged results pipeline also holds the target branch's newer commits, and only it sets the first.
     - export BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
-    - fixer-bot review --base "$BASE" --python /tmp/project/bin/python --format sarif --warn-only > fixer-bot.sarif
-    - fixer-bot review --base "$BASE" --python /tmp/project/bin/python
+    - fixer-bot review --base "$BASE" --run --python /tmp/project/bin/python --sarif fixer-bot.sarif
   artifacts:
     when: always
     paths: [fixer-bot.sarif]
 
 fixer-bot-choose:
   rules: &sweeping
-    - if: $FIXER_BOT && $CI_PIPELINE_SOURCE != "parent_pipeline" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_PIPELINE_SOURCE == "parent_pipeline" || $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+      when: never
+    - if: $FIXER_BOT || $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
   extends: .fixer-bot
   needs: []
   environment: {name: fixer-bot/read, action: access}
   script:
     - |
-      case "$FIXER_BOT" in
+      case "${FIXER_BOT:-sweep}" in
         sweep) issues=$(fixer-bot issues --label fixer-bot --limit %SWEEP%) ;;
         *[!0-9\!]*) echo "FIXER_BOT is neither sweep nor a number." >&2; exit 1 ;;
         *) issues=$FIXER_BOT ;;
@@ -86,16 +89,16 @@ fixer-bot-sweep:
 fixer-bot-fix:
   rules:
     - if: $FIXER_BOT_NUMBER && $CI_PIPELINE_SOURCE == "parent_pipeline"
-  extends: .fixer-bot
+  extends: [.fixer-bot, .fixer-bot-dependencies]
   environment: {name: fixer-bot/read, action: access}
   script:
-    - apt-get update -qq && apt-get install -qq bubblewrap
+    - command -v bwrap || (apt-get update -qq && apt-get install -qq bubblewrap)
     - *dependencies
     # To use a model, add --model PROVIDER:NAME here, and its extra to FIXER_BOT_SOURCE.
     # Exit 1 is "no fix", which the next job reports on the issue.
     - |
       fixer-bot fix "$FIXER_BOT_NUMBER" --out fixer-bot-out --python /tmp/project/bin/python \
-        --dry-run --sandbox require --require-evidence --time-limit 1200 || test $? -eq 1
+        --dry-run --sandbox require --require-proof --time-limit 1200 || test $? -eq 1
   artifacts:
     when: always
     paths: [fixer-bot-out]
@@ -113,4 +116,16 @@ fixer-bot-propose:
     GIT_STRATEGY: none # artifacts are unpacked over the checkout, so it works in a clone of its own
   script:
     - cd /tmp && git clone --quiet --no-checkout "$CI_REPOSITORY_URL" clone
-    - fixer-bot propose "$CI_PROJECT_DIR/fixer-bot-out" --repo clone --issue "$FIXER_BOT_NUMBER"
+    - touch /tmp/fixer-bot-started
+    - fixer-bot propose "$CI_PROJECT_DIR/fixer-bot-out" --repo clone --issue "$FIXER_BOT_NUMBER" --log-url "$CI_PIPELINE_URL"
+  after_script:
+    # Without fixer-bot, which may be what could not be installed.
+    - |
+      if [ ! -e /tmp/fixer-bot-started ]; then
+        log=$CI_PIPELINE_URL on=issues/$FIXER_BOT_NUMBER
+        case "$FIXER_BOT_NUMBER" in '!'*) on=merge_requests/${FIXER_BOT_NUMBER#?} ;; esac
+        curl --silent --show-error --fail --retry 3 --output /dev/null \
+          --header "PRIVATE-TOKEN: $GITLAB_TOKEN" --header "Content-Type: application/json" \
+          --data "{\"body\": \"%NOT_STARTED%\"}" \
+          "$CI_API_V4_URL/projects/$CI_PROJECT_ID/$on/notes"
+      fi

@@ -8,7 +8,7 @@ on: pull_request
 jobs:
   review:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     permissions:
       contents: read
     env:
@@ -18,12 +18,9 @@ jobs:
       %setup%
       %dependencies%
       - name: Review
-        run: fixer-bot review --base "$BASE" --python "$RUNNER_TEMP/project/bin/python" --format %FINDINGS%
-      - name: Write the findings as SARIF
-        if: ${{ !cancelled() }}
         run: |
-          fixer-bot review --base "$BASE" --python "$RUNNER_TEMP/project/bin/python" \
-            --format sarif --warn-only > "$RUNNER_TEMP/fixer-bot.sarif"
+          fixer-bot review --base "$BASE" --run --python "$RUNNER_TEMP/project/bin/python" \
+            --format %FINDINGS% --sarif "$RUNNER_TEMP/fixer-bot.sarif"
       - uses: %UPLOAD%
         if: ${{ !cancelled() }}
         with:

@@ -4,7 +4,7 @@
     persist-credentials: false
 - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
   with:
-    python-version: "3.12"
+    python-version: "%OWN_PYTHON%"
 - name: Install fixer-bot
   run: |
     python -I -m venv "$RUNNER_TEMP/fixer-bot"
