@@ -186,7 +186,7 @@ def test_an_issue_with_no_finding_is_left_to_the_search(empty):
 KEY = "q7Zk2" + "Lm9Xw4Rt8" * 2
 SECRETS = {
     "constant": ('API_KEY = "@"\n', 'API_KEY = os.environ.get("API_KEY", "")\n'),
-    "signing key": ("SECRET_KEY = b'@'\n", 'SECRET_KEY = os.environ["SECRET_KEY"].encode()\n'),
+    "signing key": ("SECRET_KEY = b'@'\n", "SECRET_KEY = os.environ['SECRET_KEY'].encode()\n"),
     "compared": (
         'API_KEY = "@"\nok = given == API_KEY\n',
         'API_KEY = os.environ["API_KEY"]\nok = given == API_KEY\n',
