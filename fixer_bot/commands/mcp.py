@@ -16,6 +16,7 @@ from pydantic import BeforeValidator, Field
 from fixer_bot import events
 from fixer_bot.commands.review import open_subject
 from fixer_bot.errors import FixerBotError
+from fixer_bot.folders import temporary_folder
 from fixer_bot.issue.model import Issue
 from fixer_bot.issue.reading import parse_issue, read_issue
 from fixer_bot.locate.ranking import locate
@@ -28,7 +29,6 @@ from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.report.as_json import SCHEMA, Json, review_json
 from fixer_bot.secrets.masking import mask
-from fixer_bot.settings.folders import temporary_folder
 from fixer_bot.settings.options import ReviewOptions, names
 
 _INSTRUCTIONS = """\

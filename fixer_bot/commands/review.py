@@ -16,7 +16,7 @@ from fixer_bot.budget import Budget
 from fixer_bot.commands import assembly
 from fixer_bot.context import Context, Reviewer
 from fixer_bot.errors import BadInput
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.pruning import prune
 from fixer_bot.repo.repository import Repository, open_repository
@@ -169,7 +169,7 @@ def _with_issue_file(base: Tree, candidate: Tree, repo: Repository, issue: Path 
     if issue is None:
         return base
     path = os.path.relpath(Path(issue).resolve(), repo.root)
-    if path in base or path not in candidate or paths.is_python(path):
+    if path in base or path not in candidate or is_python(path):
         return base
     return base.objects.tree({**base, path: candidate[path]})
 

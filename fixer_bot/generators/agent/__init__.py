@@ -7,12 +7,12 @@ from fixer_bot import processes, text
 from fixer_bot.context import DRAFT, Context, Declined, Draft
 from fixer_bot.errors import BadInput, CannotFinish, OutOfBudget
 from fixer_bot.events import Notice, Progress
+from fixer_bot.folders import temporary_folder
 from fixer_bot.generators.agent.environment import project_variables, with_users_python
 from fixer_bot.generators.prompt import briefing
 from fixer_bot.models.prompts import quoted
 from fixer_bot.processes import Exit
 from fixer_bot.secrets.masking import mask
-from fixer_bot.settings.folders import temporary_folder
 
 _NOT_RUNNABLE = (126, 127)
 _ELSEWHERE = "--agent runs at the top of a scratch copy, so give full paths for what is not in the repository"

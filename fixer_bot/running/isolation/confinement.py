@@ -64,13 +64,9 @@ def _spellings(paths: tuple[Path, ...]) -> Iterator[str]:
 def confined(mechanism: Mechanism, confinement: Confinement, cwd: Path) -> list[str]:
     """The words to put before a command."""
     if mechanism == "bubblewrap":
-        words = [_program("bwrap"), "--unshare-all", "--cap-drop", "ALL"]
-        words += ["--share-net"] if confinement.network else []
-        words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-        for access, path in confinement.mounts():
-            option = "--bind" if access == "writable" else "--ro-bind"
-            words += ["--tmpfs", path] if access == "hidden" else [option, path, path]
-        return [*words, "--chdir", str(cwd), "--"]
+        # Docker masks parts of /proc, and the kernel then refuses a new one. An empty one hides as much.
+        has_proc = _tried(_bubblewrap(Confinement(), Path("/"), "--proc")).code == 0
+        return _bubblewrap(confinement, cwd, "--proc" if has_proc else "--tmpfs")
     if mechanism == "unshare":
         words = [_program("unshare"), "--map-root-user", "--mount", "--ipc"]
         words += [] if confinement.network else ["--net"]
@@ -78,6 +74,16 @@ def confined(mechanism: Mechanism, confinement: Confinement, cwd: Path) -> list[
         plan = json.dumps({"mounts": confinement.mounts(), "network": confinement.network, "cwd": str(cwd)})
         return [*words, sys.executable, "-IS", str(Path(__file__).with_name("mounting.py")), plan]
     return []
+
+
+def _bubblewrap(confinement: Confinement, cwd: Path, proc_option: str) -> list[str]:
+    words = [_program("bwrap"), "--unshare-all", "--cap-drop", "ALL"]
+    words += ["--share-net"] if confinement.network else []
+    words += ["--ro-bind", "/", "/", "--dev", "/dev", proc_option, "/proc"]
+    for access, path in confinement.mounts():
+        option = "--bind" if access == "writable" else "--ro-bind"
+        words += ["--tmpfs", path] if access == "hidden" else [option, path, path]
+    return [*words, "--chdir", str(cwd), "--"]
 
 
 def _program(name: str) -> str:
@@ -91,12 +97,21 @@ def strongest() -> Mechanism:
 
 def starts(mechanism: Mechanism) -> bool:
     """Whether it is installed and really works here: containers and some distributions forbid namespaces."""
-    return _succeeds((*confined(mechanism, Confinement(), Path("/")), "/bin/sh", "-c", ":"))
+    return trial(mechanism).code == 0
+
+
+def trial(mechanism: Mechanism) -> processes.Exit:
+    """How a command that does nothing ends under it."""
+    return _tried(confined(mechanism, Confinement(), Path("/")))
+
+
+def _tried(prefix: list[str]) -> processes.Exit:
+    return _ended((*prefix, "/bin/sh", "-c", ":"))
 
 
 @cache
-def _succeeds(command: tuple[str, ...]) -> bool:
-    return processes.run(command, cwd=Path("/"), timeout=30).code == 0
+def _ended(command: tuple[str, ...]) -> processes.Exit:
+    return processes.run(command, cwd=Path("/"), timeout=30)
 
 
 def describe(mechanism: Mechanism, network: bool) -> str:
