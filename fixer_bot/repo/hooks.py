@@ -1,12 +1,22 @@
-"""Installing the plain git hook beside whatever hook is already there."""
+"""Installing the plain git hook beside whatever hook is already there.
+
+A shell script gets one more line. Any other hook moves to a twin of the hooks folder, and ours calls it:
+
+    .git/hooks/pre-commit                     ours
+    .git/hooks.before-fixer-bot/pre-commit    theirs, say a link to ../../tools/hooks.sh
+    .git/hooks.before-fixer-bot/lib.sh        a link to ../hooks/lib.sh
+
+So it keeps all that a hook goes by: its own name, its depth in the repository, and its neighbours.
+"""
 
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
-from fixer_bot.errors import BadInput
+from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.repo.git import Git
 from fixer_bot.repo.repository import Location
 
@@ -15,10 +25,26 @@ _OUR_LINE = re.compile(rf"^.*{_MARK}\r?\n", re.MULTILINE)
 _SHELL = re.compile(r"#![^\n]*\b(sh|bash|dash|zsh|ksh)\b[^\n]*\n")
 # The pre-commit framework rewrites its own script at each `install`, but keeps and runs this one.
 _LEGACY = "pre-commit.legacy"
+_TWIN = ".before-fixer-bot"
+# Another hook may be a link to this file, and is then only passed on.
+_WRAPPER = """#!/bin/sh
+name=${{0##*/}}
+case $name in {stem}*)
+name={name}
+{line}esac
+hooks=$(CDPATH= cd -P -- "$(dirname -- "$0")" && pwd) || exit
+earlier=$hooks{twin}
+[ -x "$earlier/$name" ] || exit 0
+for file in "$hooks"/* "$hooks"/.[!.]*; do
+    link=$earlier/${{file##*/}}
+    [ ! -e "$file" ] || [ -e "$link" ] || [ -h "$link" ] || ln -s "../${{hooks##*/}}/${{file##*/}}" "$link"
+done
+exec "$earlier/$name" "$@"
+"""
 
 
 def install_hook(location: Location) -> Path:
-    """Add one line to a shell hook, or keep any other kind under a new name and call it. Safe to repeat."""
+    """Add one line to a shell hook, or keep any other kind elsewhere and call it. Safe to repeat."""
     hook = _hook(location)
     if not (hook.is_relative_to(location.root) or hook.is_relative_to(location.common_dir)):
         raise BadInput(
@@ -26,15 +52,38 @@ def install_hook(location: Location) -> Path:
             f"to review commits in all of them, add this line to its pre-commit:\n{_line(is_shared=False)}"
         )
     line = _line(is_shared=_is_tracked(hook, location))
-    hook.parent.mkdir(parents=True, exist_ok=True)
-    script = "" if hook.is_symlink() else _script(hook)
-    if shebang := _SHELL.match(script):
-        script = shebang[0] + line + _OUR_LINE.sub("", script[shebang.end() :])
-    else:
-        script = f"#!/bin/sh\n{line}{_set_aside(hook) if os.path.lexists(hook) else ''}"
-    hook.write_bytes(os.fsencode(script))
-    hook.chmod(hook.stat().st_mode | 0o111)
+    try:
+        hook.parent.mkdir(parents=True, exist_ok=True)
+        _replace(hook, _script_with(line, hook, location))
+    except OSError as error:
+        raise CannotFinish(f"could not write {hook}, so it is as it was: {error.strerror}") from error
     return hook
+
+
+def _script_with(line: str, hook: Path, location: Location) -> str:
+    script = "" if hook.is_symlink() else _script(hook)
+    if _OUR_LINE.search(script):
+        return _OUR_LINE.sub(lambda _: line, script)
+    if not os.path.lexists(hook):
+        return f"#!/bin/sh\n{line}"
+    shebang = _SHELL.match(script)
+    if shebang and not _links_to(hook):
+        return shebang[0] + line + script[shebang.end() :]
+    _copy_aside(hook, location)
+    return _WRAPPER.format(stem=hook.stem, name=hook.name, line=line, twin=_TWIN)
+
+
+def _replace(hook: Path, script: str) -> None:
+    """In one step, so that neither a kill nor a full disk leaves half of somebody's hook."""
+    new = hook.with_name(f".{hook.name}.new-by-fixer-bot")
+    try:
+        new.write_bytes(os.fsencode(script))
+        like = hook if hook.is_file() else new
+        new.chmod(like.stat().st_mode | 0o111)
+        os.replace(new, hook)
+    finally:
+        if os.path.lexists(new):
+            new.unlink()
 
 
 def is_hooked(location: Location) -> bool:
@@ -51,15 +100,36 @@ def _line(*, is_shared: bool) -> str:
     return f"{program} review --staged || exit $?  {_MARK}\n"
 
 
-def _set_aside(hook: Path) -> str:
-    """Rename a hook that can't take our line, and return the lines that call it."""
-    kept = hook.with_name(f"{hook.name}.before-fixer-bot")
-    if os.path.lexists(kept):
-        raise BadInput(
-            f"{hook.parent} has both {hook.name} and {kept.name}; merge or remove one, then run init again"
-        )
-    hook.rename(kept)
-    return f'earlier="$(dirname "$0")/{kept.name}"\nif [ -x "$earlier" ]; then exec "$earlier" "$@"; fi\n'
+def _links_to(hook: Path) -> list[Path]:
+    """The other hooks that are links to this one, which then acts by the name that it is called by."""
+    links = (file for file in hook.parent.iterdir() if file != hook and file.is_symlink() and file.exists())
+    return [link for link in links if hook.exists() and link.samefile(hook)]
+
+
+def _copy_aside(hook: Path, location: Location) -> None:
+    twin = hook.parent.with_name(hook.parent.name + _TWIN)
+    kept = twin / hook.name
+    if hook.parent == location.root:
+        raise BadInput(f"{hook} can't take another line; have it run this:\n{_line(is_shared=True)}")
+    if os.path.lexists(kept) and _content(kept) != _content(hook):
+        raise BadInput(f"{hook} and {kept} differ; merge or remove one, then run init again")
+    twin.mkdir(exist_ok=True)
+    # Where the hooks are committed, the earlier one must be too, but not the links that ours makes.
+    links = [link.name for link in _links_to(hook)]
+    (twin / ".gitignore").write_text(
+        "*\n" + "".join(f"!{name}\n" for name in (".gitignore", hook.name, *links))
+    )
+    for name in links:
+        if not os.path.lexists(twin / name):
+            (twin / name).symlink_to(hook.name)
+    new = twin / ".new"
+    new.unlink(missing_ok=True)
+    shutil.copy(hook, new, follow_symlinks=False)
+    os.replace(new, kept)
+
+
+def _content(hook: Path) -> bytes:
+    return os.fsencode(os.readlink(hook)) if hook.is_symlink() else hook.read_bytes()
 
 
 def _script(hook: Path) -> str:
