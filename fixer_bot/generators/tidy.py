@@ -1,27 +1,35 @@
-"""Before review, a patch's own lines get ruff's safe fixes, and the project's formatting if it has one."""
+"""Before review, a patch loses its scratch files, and its own lines get ruff's safe fixes and formatting."""
 
 import ast
 import re
+from collections import Counter
 from difflib import SequenceMatcher
 
 from fixer_bot import text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish, OutOfBudget
+from fixer_bot.events import Notice
+from fixer_bot.generators.effects import keeps_effects
+from fixer_bot.generators.strays import stray_files
+from fixer_bot.python import configuration
 from fixer_bot.python.syntax import parse
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
-from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import python_files
 from fixer_bot.reviewers.lint import compared
 from fixer_bot.reviewers.lint.fixes import with_fixes
 from fixer_bot.reviewers.lint.ruff import Ruff
 
 _ROUNDS = 4  # one fix can uncover the next
+_QUOTED = 3  # lines; more are only counted
 _FORMATTER_HOOK = re.compile(r"(?m)^[ -]*id: *['\"]?(ruff-format|black)\b")
 
 
 def tidy(change: Change, context: Context) -> Tree:
     """The candidate, tidied. Where ruff fails it is left as it is, for `lint` to say why."""
+    if strays := stray_files(change, context):
+        context.emit(Notice(f"Tidy dropped scratch files: {', '.join(strays)}."))
+        change = change.to(change.candidate.edited(dict.fromkeys(strays)))
     ruff = Ruff(context, "tidy")
     own = {path for path in change.paths if context.settings.level("lint", path) != "off"}
     try:
@@ -30,7 +38,7 @@ def tidy(change: Change, context: Context) -> Tree:
             if fixed == change.candidate:
                 break
             change = Change.between(change.base, fixed)
-        return _formatted(change.only(lambda file: file.path in own), ruff)
+        return _formatted(change.only(lambda file: file.path in own), ruff, context)
     except OutOfBudget:
         raise
     except CannotFinish:
@@ -41,15 +49,42 @@ def _safely_fixed(change: Change, ruff: Ruff, context: Context) -> Tree:
     files = {file.path: file for file in change.files}
     comparison = compared(change, ruff)
     # One fix removes every unused name of an import statement, and an old one may be a re-export.
-    shared = {(each.path, each.edits) for each in comparison.kept.values()}
-    fixable = (
-        each
-        for each in comparison.new
-        if each.safe
-        and (each.path, each.edits) not in shared
-        and context.settings.level(each.rule, each.path) != "off"
-    )
-    return with_fixes(change.candidate, fixable, lambda path, fixed: _keeps_old_lines(files[path], fixed))
+    shared = {(old.path, old.edits) for old in comparison.kept.values()}
+    fixable = [
+        violation
+        for violation in comparison.new
+        if violation.safe
+        and (violation.path, violation.edits) not in shared
+        and context.settings.level(violation.rule, violation.path) != "off"
+    ]
+
+    def is_harmless(path: str, edited: str) -> bool:
+        return _keeps_old_lines(files[path], edited) and keeps_effects(files[path], edited, change)
+
+    tree = change.candidate
+    for path in dict.fromkeys(violation.path for violation in fixable):
+        here = [violation for violation in fixable if violation.path == path]
+        fixed = with_fixes(tree, here, is_harmless)
+        # Two fixes that each leave a module imported can drop it together. The next round takes the rest.
+        while fixed != tree and not keeps_effects(files[path], fixed.text(path), change):
+            here.pop()
+            fixed = with_fixes(tree, here, is_harmless)
+        if fixed != tree:
+            context.emit(Notice(f"Tidy applied ruff's fixes to {path}: {_difference(tree, fixed, path)}."))
+        tree = fixed
+    return tree
+
+
+def _difference(before: Tree, after: Tree, path: str) -> str:
+    old, new = (Counter(map(str.strip, tree.text(path).split("\n"))) for tree in (before, after))
+    parts = []
+    for verb, lines in (("removed", old - new), ("wrote", new - old)):
+        quoted = [f"`{line}`" for line in lines if line]
+        if len(quoted) > _QUOTED:
+            parts.append(f"{verb} {len(quoted)} lines")
+        elif quoted:
+            parts.append(f"{verb} {', '.join(quoted)}")
+    return "; ".join(parts) or "changed the order or spacing of lines"
 
 
 def _keeps_old_lines(file: FileChange, edited: str) -> bool:
@@ -58,7 +93,7 @@ def _keeps_old_lines(file: FileChange, edited: str) -> bool:
     return all(line in remaining for number, line in numbered if number not in file.added_lines)
 
 
-def _formatted(change: Change, ruff: Ruff) -> Tree:
+def _formatted(change: Change, ruff: Ruff, context: Context) -> Tree:
     files = {}
     for file in change.files:
         options = _format_options(change.base, file.path, ruff)
@@ -69,8 +104,10 @@ def _formatted(change: Change, ruff: Ruff) -> Tree:
             continue
         was_formatted = _format(file.old_text, change, file.path, ruff, options) == file.old_text
         edited = whole if was_formatted else _own_part(file, whole)
-        if was_formatted or _same_code(edited, file.new_text):
+        if edited != file.new_text and (was_formatted or _same_code(edited, file.new_text)):
             files[file.path] = text.encode_like(edited, file.new)
+    if files:
+        context.emit(Notice(f"Tidy formatted the patch's lines in {', '.join(files)}."))
     return change.candidate.edited(files)
 
 
@@ -80,10 +117,10 @@ def _format_options(base: Tree, path: str, ruff: Ruff) -> list[str] | None:
     formatters = _FORMATTER_HOOK.findall(hooks)
     config = ruff.setup(path).config or ""
     keys = ("tool", "ruff", "format") if config.endswith("pyproject.toml") else ("format",)
-    if "ruff-format" in formatters or toolchain.table(base, config, *keys) is not None:
+    if "ruff-format" in formatters or configuration.table(base, config, *keys) is not None:
         return []
-    for folder in toolchain.folders_above(path):
-        if (black := toolchain.table(base, f"{folder}pyproject.toml", "tool", "black")) is not None:
+    for folder in configuration.folders_above(path):
+        if (black := configuration.table(base, f"{folder}pyproject.toml", "tool", "black")) is not None:
             return _like_black({key.replace("_", "-"): value for key, value in black.items()})
     return _like_black({}) if formatters else None
 

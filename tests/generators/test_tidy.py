@@ -1,5 +1,7 @@
 import pytest
 
+from fixer_bot.generators.effects import keeps_effects
+from fixer_bot.generators.strays import stray_files
 from fixer_bot.generators.tidy import tidy
 from fixer_bot.repo.change import Change
 
@@ -66,3 +68,63 @@ def test_a_formatted_file_stays_formatted(project):
 
 def test_a_failing_ruff_leaves_the_patch_for_the_reviewer(project):
     assert tidied(project, "A = 1\n", "import os\n", {"ruff.toml": "select = ["}) == "import os\n"
+
+
+def changed(context, files):
+    return Change.between(
+        context.base, context.base.edited({path: text.encode() for path, text in files.items()})
+    )
+
+
+def test_no_line_goes_that_the_fix_may_need(project):
+    files = {"shop/signals.py": "", "user.py": "from cart import Decimal\n"}
+    context = project.write(files).context()
+    for source, tidier, may in [
+        ("import os\n", "", True),
+        ("from shop.money import cents, euros\n", "from shop.money import cents\n", True),
+        ("import shop.audit\n", "", False),
+        ("from .audit import handler\n", "", False),
+        ("import logging.handlers\n", "", False),
+        ("import readline\n", "", False),
+        ("from shop import cents, signals\n", "from shop import cents\n", False),
+        ("from decimal import Decimal\n", "", False),
+        ("print(1)\n", "", False),
+    ]:
+        change = changed(context, {"cart.py": source})
+        assert keeps_effects(change.files[0], tidier, change) is may, source
+
+
+def test_tidy_says_what_it_did(project):
+    heard = []
+    context = project.write({"a.py": ""}).context(emit=heard.append)
+    tree = tidy(changed(context, {"a.py": "import os\nimport shop.audit\n", "a.py.orig": "A\n"}), context)
+    assert (list(tree), tree.text("a.py")) == (["a.py"], "import shop.audit\n")
+    assert [notice.message for notice in heard] == [
+        "Tidy dropped scratch files: a.py.orig.",
+        "Tidy applied ruff's fixes to a.py: removed `import os`.",
+    ]
+
+
+def test_a_scratch_file_is_one_that_nothing_asks_for(project):
+    base = {"shop/cart.py": "", "tests/data/old.log": "", "Makefile": "sh verify.sh\n"}
+    context = project.write(base).context("Please add demo.py too")
+    strays = {
+        "reproduce_issue.py": "import temp_models\n",
+        "temp_models.py": "A = 1\n",
+        "test_fix.py": "print(2)\n",
+        "FIX_SUMMARY.md": "Done\n",
+        "shop/cart.py.bak": "A = 2\n",
+        "scratch/a.py": "A = 3\n",
+    }
+    wanted = {
+        "shop/cart.py": "import debug\n",
+        "debug.py": "A = 4\n",
+        "demo.py": "A = 5\n",
+        "verify.sh": "true\n",
+        "shop/reproduce.py": "A = 6\n",
+        "templates.py": "A = 7\n",
+        "test_cart.py": "def test_it():\n    assert 1\n",
+        "tests/data/new.log": "line\n",
+    }
+    assert stray_files(changed(context, strays | wanted), context) == sorted(strays)
+    assert stray_files(changed(context, strays), context) == []
