@@ -10,7 +10,7 @@ from fixer_bot.cli.stored import open_store
 from fixer_bot.report.terminal import show
 from fixer_bot.results import Outcome
 
-_STATUSES = (*get_args(Outcome), "unfinished", "approved", "refused", "undone", "closed")
+_STATUSES = (*get_args(Outcome), "dry_run", "unfinished", "approved", "refused", "undone", "closed")
 
 
 @click.command("runs")

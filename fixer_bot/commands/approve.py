@@ -1,9 +1,13 @@
 """What a person can do with a run's patch: approve it, reject it, or undo it."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fixer_bot import events
+from fixer_bot.commands.interrupts import result_even_if_interrupted
+from fixer_bot.commands.writing import FilesMoved, Gate
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
 from fixer_bot.memory import entries, kept, request, runs, summaries
 from fixer_bot.memory.kept import Kept
@@ -14,9 +18,10 @@ from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.merging import Conflict, merged
 from fixer_bot.repo.repository import Repository, open_repository, store_files
 from fixer_bot.repo.tree import Tree
-from fixer_bot.results import FixResult
+from fixer_bot.results import FixResult, Review
 from fixer_bot.reviewers.panel import waives
 from fixer_bot.settings.options import FixOptions
+from fixer_bot.settings.roster import traits_of
 
 
 class NotWritten(FixerBotError):
@@ -41,6 +46,15 @@ def approve(
     on_event: events.Observer = events.ignore,
 ) -> Approval:
     """Write a run's best patch: as it is if it passed on these very files, else once it passes again."""
+    run_id, gate = _run_with_patch(store, name)[0].id, Gate()
+    while True:  # the gate gives up on files that never rest
+        with suppress(FilesMoved):
+            return _approve(store, run_id, allow, python, on_event, gate)
+
+
+def _approve(
+    store: Store, name: str, allow: Collection[str], python: str | None, on_event: events.Observer, gate: Gate
+) -> Approval:
     run, best = _run_with_patch(store, name)
     patch = _approvable(store, run, best)
     with open_repository(store.location.root) as repo:
@@ -58,13 +72,14 @@ def approve(
             recheck = _review_again(store, run, change, options, on_event)
             if recheck.outcome != "held":
                 return Approval(run, recheck)
+            _require_seen(run, best, recheck, allow)
             # The review took its own snapshot, and what is written must be what it saw.
             reviewed = store.read(kept.load, recheck.run)
             if reviewed is None or reviewed.base != base.id:
                 raise CannotFinish("the files changed during the review, so nothing was written; run again")
             change = Change.between(base, base.patched(reviewed.patch))
         waived = f"waived {', '.join(allow)}" if allow else ""
-        with repo.writing(change):
+        with gate.writing(repo, change):
             return Approval(store.write(_record, store, run, "approved", waived, change), recheck)
 
 
@@ -134,21 +149,34 @@ def _approvable(store: Store, run: Run, best: StoredAttempt) -> Kept:
 
 
 def _require_waivers(run: Run, best: StoredAttempt, allow: Collection[str], moved: bool) -> None:
-    """On files that have moved, the new review decides. The critic is no part of it, so its word stands."""
+    """On files that have moved, the new review decides. Models are no part of it, so their word stands."""
     missing = dict.fromkeys(
         finding.rule
         for finding in best.review.blocking
-        if not waives(allow, finding.rule) and (finding.reviewer == "critic" or not moved)
+        if not waives(allow, finding.rule) and (traits_of(finding.reviewer).asks_model or not moved)
     )
-    unjudged = any(each.name == "critic" and each.ran == "error" for each in best.review.verdicts)
-    if unjudged and not waives(allow, "critic"):
-        missing["critic"] = None
+    for verdict in best.review.verdicts:
+        is_unjudged = traits_of(verdict.name).asks_model and not Review((verdict,)).approvable
+        if is_unjudged and verdict.ran == "error" and not waives(allow, verdict.name):
+            missing[verdict.name] = None
     if missing:
         flags = " ".join(f"--allow {rule}" for rule in (*allow, *missing))
         raise NotWritten(
             f"the best attempt of run {run.id} is blocked by {', '.join(missing)}, so nothing was written; "
             f"to take it anyway: fixer-bot approve {run.id} {flags}"
         )
+
+
+def _require_seen(run: Run, best: StoredAttempt, recheck: FixResult, allow: Collection[str]) -> None:
+    """An approval answers the findings that the person was shown, and no new reason to hold the patch."""
+    seen = {finding.rule for finding in best.review.findings}
+    for finding in recheck.attempts[-1].review.holds:
+        if finding.rule not in seen and not waives(allow, finding.rule):
+            flags = " ".join(f"--allow {rule}" for rule in (*allow, finding.rule))
+            raise NotWritten(
+                f"the new review holds the patch, so nothing was written: {finding.message}\n"
+                f"To take it anyway: fixer-bot approve {run.id} {flags}"
+            )
 
 
 def _reapplied(repo: Repository, base: Tree, patch: Kept, run: Run) -> Tree:
@@ -171,12 +199,14 @@ def _review_again(
     from fixer_bot.commands.fix import run_fix
     from fixer_bot.generators.replay import Replay
 
-    result = run_fix(
+    review = partial(
+        run_fix,
         request.issue_of(run.title, run.request),
         replace(options, draft=True, max_revisions=0),
-        generator=Replay(to_bytes(change.patch), "approve"),
+        replay=Replay(to_bytes(change.patch), "approve"),
         on_event=on_event,
     )
+    result = result_even_if_interrupted(review)
 
     def file_under_the_run(db: Db) -> None:
         runs.mark_recheck(db, result.run, run.id)

@@ -5,13 +5,17 @@ from __future__ import annotations
 import contextvars
 import re
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, as_completed, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from threading import Thread
 
 from fixer_bot import events, processes
+from fixer_bot.budget import Budget
 from fixer_bot.commands.fix import run_fix
+from fixer_bot.commands.interrupts import RunSoFar
+from fixer_bot.commands.writing import failed
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
 from fixer_bot.forge import bundle
 from fixer_bot.generators.replay import Replay, Reviewed
@@ -24,6 +28,7 @@ from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import FixOptions
 
 Load = Callable[[str], tuple[Issue, FixOptions]]
+_GRACE = 2  # seconds for the runs to wind up after Ctrl-C; one that waits for a model is left behind
 
 
 @dataclass
@@ -33,36 +38,62 @@ class _Job:
     issue: Issue | None = None
     options: FixOptions | None = None
     replay: Replay | None = None  # the patch that passed
-    usd: float = 0  # what models cost, which is known even where an agent makes the total unknown
-    end: FixResult | FixerBotError = field(default_factory=lambda: CannotFinish("interrupted"))
+    spent: Budget = field(default_factory=Budget)  # on models, which is known even where an agent's is not
+    so_far: RunSoFar = field(default_factory=RunSoFar)
+    end: FixResult | FixerBotError | None = None
 
 
 def fix_many(
     sources: Sequence[str], load: Load, jobs: int, on_event: events.Observer, out: Path | None = None
 ) -> list[tuple[str, FixResult | FixerBotError]]:
-    """Each source's ending, in the order given, which is also the order of writing."""
+    """Each source's ending, in the order given, which is also the order of writing. Ctrl-C ends them all."""
     queue = [_Job(source, folder) for source, folder in zip(sources, _folder_names(sources), strict=True)]
     if out:
         for job in queue:
             bundle.save_unfinished(out / job.folder, None)
-    # Nothing is written until every search has ended, so they all start from the same files.
+    with suppress(KeyboardInterrupt):
+        # Nothing is written until every search has ended, so they all start from the same files.
+        _search_all(queue, load, jobs, on_event, out)
+        for job in queue:
+            _write(job, on_event)
+    return [(job.source, _ending(job)) for job in queue]
+
+
+def _ending(job: _Job) -> FixResult | FixerBotError:
+    if job.end is None:
+        return job.so_far.interrupted(job.spent.cost)
+    if job.replay and isinstance(job.end, FixResult):  # it was still waiting to be written
+        return failed(job.end, CannotFinish("interrupted"))
+    return job.end
+
+
+def _search_all(
+    queue: list[_Job], load: Load, jobs: int, on_event: events.Observer, out: Path | None
+) -> None:
+    """In daemon threads: a pool's are joined at exit, so one that waits for a model would outlast Ctrl-C."""
     family = processes.Children()
-    pool = ThreadPoolExecutor(jobs)
+    running: dict[Future[None], _Job] = {Future(): job for job in queue}
+    waiting = iter(running.items())
+
+    def work() -> None:
+        processes.children.set(family)
+        for finished, job in waiting:
+            try:
+                if not family.stopped:
+                    _search(job, load, out, family)
+            finally:
+                finished.set_result(None)
+
     try:
-        running = {
-            pool.submit(contextvars.copy_context().run, _search, job, load, out, family): job for job in queue
-        }
-        for done, future in enumerate(as_completed(running), 1):
-            job = running[future]
+        for _ in range(min(jobs, len(queue))):
+            Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+        for done, finished in enumerate(as_completed(running), 1):
+            job = running[finished]
             on_event(events.Notice(mask(f"[{done}/{len(queue)}] {job.source}: {_in_a_word(job.end)}")))
     except BaseException:
         family.stop()
+        wait(running, _GRACE)
         raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-    for job in queue:
-        _write(job, on_event)
-    return [(job.source, job.end) for job in queue]
 
 
 def _folder_names(sources: Sequence[str]) -> list[str]:
@@ -78,8 +109,8 @@ def _folder_names(sources: Sequence[str]) -> list[str]:
     return names
 
 
-def _in_a_word(end: FixResult | FixerBotError) -> str:
-    if isinstance(end, FixerBotError):
+def _in_a_word(end: FixResult | FixerBotError | None) -> str:
+    if not isinstance(end, FixResult):
         return "error"
     return "passed" if end.exit_code == 0 else end.outcome.replace("_", " ")
 
@@ -103,17 +134,23 @@ def _retract(job: _Job, folder: Path | None, reason: str) -> None:
 
 def _search(job: _Job, load: Load, out: Path | None, family: processes.Children) -> None:
     def observe(event: events.Event) -> None:
-        if isinstance(event, events.ModelCalled):
-            job.usd += event.usd or 0
-        if isinstance(event, events.Finished) and event.result.outcome == "fixed" and event.result.best:
-            job.replay = _replay_of(event.result.best)
+        job.so_far.observe(event)
+        match event:
+            case events.Started():
+                job.spent = Budget()
+            case events.ModelCalled(_, tokens, usd):
+                job.spent.charge(tokens, usd)
+            case events.Finished(result) if result.outcome == "fixed" and result.best and will_write:
+                job.replay = _replay_of(result.best)
 
-    processes.children.set(family)
     folder = out / job.folder if out else None
     with _contained(job, folder):
         job.issue, options = load(job.source)
         job.options = replace(options, out=folder)
-        job.end = run_fix(job.issue, replace(job.options, dry_run=True), on_event=observe)
+        will_write = not (options.dry_run or options.base_commit)
+        result = run_fix(job.issue, job.options, on_event=observe, writes=False)
+        if not family.stopped:  # or its ending is only what killing its processes made of it
+            job.end = result
 
 
 def _replay_of(attempt: Attempt) -> Replay:
@@ -128,20 +165,18 @@ def _write(job: _Job, on_event: events.Observer) -> None:
     found, options = job.end, job.options
     if not (job.replay and job.issue and options and isinstance(found, FixResult)):
         return
-    if options.dry_run or options.base_commit:
-        return
     on_event(events.Progress(mask(f"Writing {job.source}")))
     # The saved bundle stays the first run's, whose patch needs none of the others.
     again = replace(
         options,
         out=None,
         time_limit=None,
-        max_cost=options.max_cost and max(0, options.max_cost - job.usd),
+        max_cost=options.max_cost and max(0, options.max_cost - job.spent.usd),
         max_tokens=options.max_tokens and max(0, options.max_tokens - found.cost.tokens),
     )
     with _contained(job, options.out):
-        result = run_fix(job.issue, again, generator=job.replay)
-        job.end = _joined(found, result)
+        result = run_fix(job.issue, again, replay=job.replay)
+        job.end, job.replay = _joined(found, result), None
         count_as_one(Location.find(options.repo), job.end, result.run)
         if result.exit_code:
             _retract(job, options.out, job.end.reason)

@@ -2,16 +2,18 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from fixer_bot import events, loop
-from fixer_bot.commands import assembly
+from fixer_bot.commands import assembly, writing
+from fixer_bot.commands.interrupts import Interrupted, RunSoFar
 from fixer_bot.context import DRAFT, Context, Generator, Reviewer
 from fixer_bot.errors import CannotFinish
 from fixer_bot.forge import bundle
-from fixer_bot.generators.replay import Replay
+from fixer_bot.generators.replay import Replay, Reviewed
 from fixer_bot.generators.tidy import tidy
 from fixer_bot.issue.model import Issue
 from fixer_bot.issue.reading import supplied
@@ -20,16 +22,16 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.pruning import prune
 from fixer_bot.repo.remote import Remote
 from fixer_bot.repo.repository import open_repository
+from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
-from fixer_bot.results import FixResult, Outcome, Review
-from fixer_bot.retries import Retries
+from fixer_bot.results import Attempt, FixResult, Outcome, Review
 from fixer_bot.reviewers import panel
 from fixer_bot.reviewers.policy import project_rules
 from fixer_bot.reviewers.refused import Refused
 from fixer_bot.reviewers.secrets.reported import reported_secrets
 from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import ENGINE_TIME_LIMIT, FixOptions
-from fixer_bot.settings.project import user_settings
+from fixer_bot.settings.user import user_settings
 
 
 def run_fix(
@@ -39,13 +41,22 @@ def run_fix(
     generator: Generator | None = None,
     reviewers: Sequence[Reviewer] = (),
     on_event: events.Observer = events.ignore,
+    replay: Replay | None = None,
+    writes: bool = True,
 ) -> FixResult:
-    """Raises BadInput before anything has run. Every later ending is a result."""
+    """Raises BadInput before anything has run, and Interrupted on Ctrl-C. Every other ending is a result.
+
+    A `replay` takes the generator's place, and its bytes are not tidied: a person may have approved them.
+    Without `writes`, a patch that passes is left for the caller to write.
+    """
+    generator = replay or generator
     user = user_settings()
     options = options.with_defaults(user)
     if generator is None and options.generator == "builtin":
         options = replace(options, time_limit=options.time_limit or ENGINE_TIME_LIMIT)
-    budget, run, observers = assembly.budget_for(options), new_run_id(), [on_event]
+    budget, run = assembly.budget_for(options), new_run_id()
+    so_far = RunSoFar(run)
+    observers = [so_far.observe, on_event]
     issue = supplied(issue, test=options.test, repro=options.repro, hint=options.hint)
     generator = generator or assembly.generator_for(options, budget)
     reviewers = [*panel.built_in(), *reviewers, *assembly.critic_for(options, budget)]
@@ -69,10 +80,23 @@ def run_fix(
         if recall.refused:
             reviewers.append(Refused())
 
-        context.emit(events.Started(run, issue.title, generator.name))
-        result = _conclude(run, _attempt(generator, reviewers, context, options), context, options)
+        judge = _Judge(reviewers, options, replay.reviewed if replay else None)
+        polish = _as_it_is if replay else partial(_polished, add_test=options.add_test)
+        try:
+            context.emit(events.Started(run, issue.title, generator.name))
+            ending = _attempt(generator, polish, judge, context)
+            result = writing.held_if_asked(result_of(run, ending, context), as_draft=options.draft)
+            if result.outcome == "fixed" and writes and not (options.dry_run or options.base_commit):
+                result = _written(result, context, judge, record.keep)
+            else:
+                result = _saved(result, context, options)
+        except KeyboardInterrupt:
+            result = _saved(so_far.interrupted(budget.cost), context, options)
+            context.emit(events.Finished(result))
+            raise Interrupted(result) from None
         context.emit(events.Finished(result))
-    prune(user.cache_megabytes)
+    with suppress(KeyboardInterrupt):  # the run is over, and may have written
+        prune(user.cache_megabytes)
     return result
 
 
@@ -93,40 +117,64 @@ def _exporters(options: FixOptions, stack: ExitStack) -> list[events.Observer]:
     return observers
 
 
-def _attempt(
-    generator: Generator, reviewers: Sequence[Reviewer], context: Context, options: FixOptions
-) -> loop.Ending:
-    earlier = generator.reviewed if isinstance(generator, Replay) else None
-    if earlier and earlier.base != context.base.id:
-        earlier = None
+@dataclass(frozen=True)
+class _Judge:
+    reviewers: Sequence[Reviewer]
+    options: FixOptions
+    earlier: Reviewed | None
 
-    def polish(change: Change, context: Context) -> Change:
-        if not change.files or isinstance(generator, Replay):  # a person may have approved those very bytes
-            return change
-        if options.add_test:
-            from fixer_bot.generators.regression import add_test
+    def knows(self, base: Tree) -> bool:
+        """Whether the patch on offer has been reviewed on these very files."""
+        return self.earlier is not None and self.earlier.base == base.id
 
-            change = change.to(add_test(change, context))
-        return change.to(tidy(change, context))
-
-    def judge(change: Change, context: Context) -> Review:
-        if earlier and earlier.candidate == change.candidate.id:
-            return earlier.review
-        review = panel.review_change(change, context, reviewers, options.allow)
-        if options.require_evidence and review.evidence == "reviewed":
+    def __call__(self, change: Change, context: Context) -> Review:
+        if self.earlier and self.knows(change.base) and self.earlier.candidate == change.candidate.id:
+            return self.earlier.review
+        review = panel.review_change(change, context, self.reviewers, self.options.allow)
+        if self.options.require_evidence and review.evidence == "reviewed":
             return panel.rejecting(review, "tests/no-evidence")
-        if options.require_proof and review.approvable and not review.proof:
+        if self.options.require_proof and review.approvable and not review.proof:
             return panel.rejecting(review, "tests/no-proof")
         return review
 
+    def again(self, context: Context, passed: Attempt, change: Change) -> Attempt:
+        """In silence, since what is printed may be going to one of the working files."""
+        with assembly.open_context(
+            context.repo,
+            change.base,
+            self.options,
+            context.budget,
+            issue=context.issue,
+            run=True,
+            observers=[],
+        ) as moved:
+            review = self(change, replace(moved, memory=context.memory))
+        return replace(passed, change=change, review=review)
+
+
+def _as_it_is(change: Change, context: Context) -> Change:
+    return change
+
+
+def _polished(change: Change, context: Context, *, add_test: bool) -> Change:
+    if not change.files:
+        return change
+    if add_test:
+        from fixer_bot.generators import regression
+
+        change = change.to(regression.add_test(change, context))
+    return change.to(tidy(change, context))
+
+
+def _attempt(generator: Generator, polish: loop.Polish, judge: _Judge, context: Context) -> loop.Ending:
     try:
-        already = None if earlier else _already_works(context)
+        already = None if judge.knows(context.base) else _already_works(context)
     except CannotFinish as error:
         return loop.Ending.cut_off(error)
     # On a pull request's branch the example already passes: what is left to answer is the review.
-    if already and not options.base_commit:
+    if already and not judge.options.base_commit:
         return loop.Ending((), "not_reproduced", already)
-    return loop.revise(generator, polish, judge, context, options.max_revisions)
+    return loop.revise(generator, polish, judge, context, judge.options.max_revisions)
 
 
 def _already_works(context: Context) -> str | None:
@@ -164,33 +212,29 @@ def result_of(run: str, ending: loop.Ending, context: Context) -> FixResult:
     )
 
 
-def failed(result: FixResult, error: Exception) -> FixResult:
-    return replace(result, outcome="error", stop_reason="error", reason=mask(str(error)))
+def _written(
+    result: FixResult, context: Context, judge: _Judge, keep: Callable[[FixResult], None]
+) -> FixResult:
+    options = judge.options
 
-
-def _conclude(run: str, ending: loop.Ending, context: Context, options: FixOptions) -> FixResult:
-    result = result_of(run, ending, context)
-    passed = result.best if result.outcome == "fixed" else None
-    if passed and (options.draft or passed.review.holds):
-        reason = "; ".join(finding.message for finding in passed.review.holds)
-        result = replace(result, outcome="held", reason=reason)
-    try:
-        if options.out:  # first, so that a full disk here still means that nothing was written
-            bundle.save(options.out, result, context)
-        if passed and result.outcome == "fixed" and not (options.dry_run or options.base_commit):
-            _wait_for_git(context)
-            with context.repo.writing(passed.change):
-                result = replace(result, written=True)
-    except (CannotFinish, OSError) as error:
-        result = failed(result, error)
+    def prepare(ready: FixResult) -> None:
+        """First, so that a full disk here still means that nothing was written."""
         if options.out:
-            with suppress(CannotFinish, OSError):
-                bundle.save(options.out, result, context)
+            bundle.save(options.out, ready, context)
+        keep(ready)
+
+    gate = writing.Gate([options.out, options.log_file])
+    result = writing.write(result, context, gate, prepare, partial(judge.again, context))
+    return result if result.written else _saved(result, context, options)
+
+
+def _saved(result: FixResult, context: Context, options: FixOptions) -> FixResult:
+    """The result of a run that writes nothing, once it is in the `--out` folder."""
+    if not options.out:
+        return result
+    try:
+        bundle.save(options.out, result, context)
+    except (CannotFinish, OSError) as error:
+        if result.outcome != "error":  # a report with no patch may still fit
+            return _saved(writing.failed(result, error), context, options)
     return result
-
-
-def _wait_for_git(context: Context) -> None:
-    """A checkout or a pull may be changing files. A lock that stays is stale, and the index is not ours."""
-    retries = Retries(emit=context.emit)
-    while (context.repo.location.git_dir / "index.lock").exists() and retries.allow("locked-index"):
-        pass

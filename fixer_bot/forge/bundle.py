@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import os
@@ -10,7 +11,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fixer_bot import text
 from fixer_bot.errors import BadInput, CannotFinish
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 PATCH, REPORT, PAGE = "patch.diff", "report.json", "report.md"
 SIZE_LIMIT = 20 * 2**20
+_DIGESTS = {PATCH: "patch_sha256", PAGE: "page_sha256"}
 _EXCERPT_LINES = 30
 
 
@@ -50,6 +52,7 @@ def save(folder: Path, result: FixResult, context: Context) -> None:
         reason=result.reason,
         run=result.run,
         evidence=result.evidence,
+        proof=result.proof,
         attempts=tuple(map(SavedAttempt.of, result.attempts)),
         alternatives=result.alternatives,
         cost=result.cost,
@@ -94,13 +97,39 @@ def make_folder(folder: Path) -> None:
 
 
 def _store(folder: Path, report: Report, patch: bytes, paths: Sequence[str]) -> None:
+    """The report goes first and holds the others' digests, so even after a kill all are known as ours."""
     make_folder(folder)
-    (folder / PATCH).unlink(missing_ok=True)
-    page = describe_fix(report, paths) if report.passed else describe_failure(report)
-    _replace(folder / PAGE, f"{page}\n".encode())
-    _replace(folder / REPORT, json.dumps({"format": FORMAT} | asdict(report), indent=2).encode() + b"\n")
+    _require_ours(folder)
+    described = describe_fix(report, paths) if report.passed else describe_failure(report)
+    page = f"{described}\n".encode()
+    document = {"format": FORMAT} | asdict(report) | {_DIGESTS[PAGE]: hashlib.sha256(page).hexdigest()}
+    for name in _DIGESTS:
+        (folder / name).unlink(missing_ok=True)
+    _replace(folder / REPORT, json.dumps(document, indent=2).encode() + b"\n")
+    _replace(folder / PAGE, page)
     if report.passed:
         _replace(folder / PATCH, patch)
+
+
+def _require_ours(folder: Path) -> None:
+    """A file that fixer-bot didn't make, or that was edited since, is somebody's work."""
+    try:
+        earlier = json.loads(text.decode_document(_read(folder / REPORT)))
+        is_ours = isinstance(earlier, dict) and earlier.keys() >= {"format", "outcome", "stop_reason"}
+    except (BadInput, ValueError, RecursionError):
+        is_ours = False
+    for name in (REPORT, *_DIGESTS):
+        file = folder / name
+        if os.path.lexists(file) and not (is_ours and _is_as_saved(file, earlier)):
+            cause = f"{name} there is not as fixer-bot saved it; move it, or name another folder"
+            raise FileExistsError(errno.EEXIST, cause)
+
+
+def _is_as_saved(file: Path, report: dict[str, Any]) -> bool:
+    key = _DIGESTS.get(file.name)
+    if key is None or key not in report:  # 0.1.0 kept no digest of the page
+        return True
+    return file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == report[key]
 
 
 def _replace(file: Path, data: bytes) -> None:

@@ -52,5 +52,10 @@ def load(db: Db, run: str) -> Kept | None:
     return Kept(row["base"], row["fingerprint"], row["patch"], before)
 
 
+def drop(db: Db, run: str) -> None:
+    if db.execute("DELETE FROM kept WHERE run = ?", [run]).rowcount:
+        drop_unused(db)
+
+
 def drop_unused(db: Db) -> None:
     db.execute("DELETE FROM blobs WHERE sha256 NOT IN (SELECT before FROM kept_files)")

@@ -115,4 +115,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX entries_by_kind ON entries (kind, created)",
         "CREATE VIRTUAL TABLE search USING fts5 (text, labels, detail, tokenize = 'porter unicode61')",
     ),
+    (
+        "ALTER TABLE verdicts ADD COLUMN proof TEXT NOT NULL DEFAULT '[]'",  # pairs of kind and detail
+        "ALTER TABLE verdicts ADD COLUMN unchecked TEXT NOT NULL DEFAULT '[]'",
+        # The summary of a run that passed and wrote nothing used to call it fixed.
+        """UPDATE entries SET category = 'dry_run', why = 'dry_run' || substr(why, length('fixed') + 1)
+        WHERE kind = 'run' AND category = 'fixed'
+            AND run IN (SELECT id FROM runs EXCEPT SELECT run FROM actions)""",
+    ),
 )

@@ -4,16 +4,18 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from fixer_bot.context import Recall
 from fixer_bot.issue.model import Issue
 from fixer_bot.memory import entries, runs
 from fixer_bot.memory.entries import Entry
 from fixer_bot.memory.runs import Run
+from fixer_bot.memory.standing import is_in_the_files
 from fixer_bot.memory.store import Db
-from fixer_bot.memory.summaries import clip
+from fixer_bot.memory.summaries import clip, decision_of
+from fixer_bot.repo.tree import Tree
 
 STANDING = ("convention", "lesson")  # categories of notes that bear on every issue
 _RUNS_LEARNED_FROM = 100
@@ -44,7 +46,8 @@ def issue_key(issue: Issue) -> str:
     return hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
 
 
-def recall(db: Db, topic: Topic) -> Recall:
+def recall(db: Db, topic: Topic, base: Tree | None = None) -> Recall:
+    """What earlier runs wrote is told as a decision only where `base` shows that it is still there."""
     history = runs.recent(db, _RUNS_LEARNED_FROM)
     refusals = entries.newest(db, "refusal")
     files = [
@@ -55,16 +58,32 @@ def recall(db: Db, topic: Topic) -> Recall:
     sections = [
         ("Patches that were turned down; don't offer them again", 1700, _refusals(db, refusals, topic)),
         ("Rules that often reject drafts here", 700, _frequent_rules(history)),
-        ("Notes and decisions", 2300, [*map(_line, _bearing(db, topic))]),
-        ("Recent runs", 800, [*map(_line, _recent(db, topic))]),
+        ("Notes and decisions", 2300, [*map(_line, _true_of(base, history, _bearing(db, topic)))]),
+        ("Recent runs", 800, [*map(_line, _true_of(base, history, _recent(db, topic)))]),
     ]
     parts = [_section(title, room, lines) for title, room, lines in sections if lines]
-    worked = Counter(run.best.kind for run in history if run.stands and run.best and run.best.kind)
+    passed = [run.best for run in history if run.stands or run.status == "dry_run"]
+    worked = Counter(best.kind for best in passed if best and best.kind)
     return Recall(
         text="\n\n".join([_PREAMBLE, *parts]) if parts else "",
         refused={each.fingerprint: _quoted(each, each.text, 600) for each in refusals},
         edit_kinds=tuple(kind for kind, _ in worked.most_common()),
     )
+
+
+def _true_of(base: Tree | None, history: list[Run], found: list[Entry]) -> Iterator[Entry]:
+    local = {run.id: run for run in history}
+    for entry in found:
+        run = local.get(entry.run) if entry.origin == "run" else None
+        is_there = run is not None and base is not None and is_in_the_files(run, base)
+        if entry.kind == "decision" and entry.origin == "run":
+            # Made afresh: one that an earlier version stored quotes the generator.
+            if run and is_there and (decision := decision_of(run)):
+                yield decision
+        elif run and run.writing and base is not None and not is_there:
+            yield replace(entry, why="its patch was written, and has since been reverted or rewritten")
+        else:
+            yield entry
 
 
 def _section(title: str, room: int, lines: list[str]) -> str:

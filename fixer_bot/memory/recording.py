@@ -1,4 +1,4 @@
-"""A run's link to memory: what it starts from, and storing it as it goes. Memory never stops a run."""
+"""A run's link to memory: what it starts from, and storing it as it goes. It stops only a write."""
 
 import threading
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fixer_bot import events
 from fixer_bot.context import Context, Recall
-from fixer_bot.errors import FixerBotError
+from fixer_bot.errors import CannotFinish, FixerBotError
 from fixer_bot.issue.model import Issue
 from fixer_bot.memory import entries, kept, runs, summaries
 from fixer_bot.memory.kept import Kept
@@ -19,19 +19,18 @@ from fixer_bot.memory.topics import recall_for
 from fixer_bot.memory.trace import Clock
 from fixer_bot.repo.repository import Location
 from fixer_bot.results import Attempt, FixResult
-from fixer_bot.secrets.detection import find_credentials
+from fixer_bot.secrets.detection import find_credentials, readable
 from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import FixOptions
+from fixer_bot.settings.roster import traits_of
 
 
 @contextmanager
-def remembering(
-    context: Context, run_id: str, options: FixOptions
-) -> Iterator[tuple[Recall, events.Observer]]:
+def remembering(context: Context, run_id: str, options: FixOptions) -> Iterator[tuple[Recall, "Recorder"]]:
     """What memory knows that bears on the context's issue, and the observer that stores the run."""
-    recorder = _Recorder(context, run_id, options)
+    recorder = Recorder(context, run_id, options)
     try:
-        yield recorder.recall(), recorder.observe
+        yield recorder.recall(), recorder
     except BaseException as error:
         recorder.abandon(str(error) or "interrupted")
         raise
@@ -73,19 +72,20 @@ def count_as_one(location: Location, whole: FixResult, recheck: str) -> None:
         Store(location).write(record)
 
 
-class _Recorder:
+class Recorder:
     def __init__(self, context: Context, run_id: str, options: FixOptions) -> None:
         self._context, self._issue = context, context.issue or Issue("", "")
         self._store = Store(context.repo.location, self._warn)
         self._clock, self._lock = Clock(), threading.RLock()
         self._warned: set[str] = set()
+        self._has_failed = False
         self._run = Run(
             id=run_id,
             started=now(),
             issue_key=issue_key(self._issue),
             title=entries.clean(self._issue.title),
             request=request_of(context, options),
-            branch=context.repo.branch,
+            branch=context.repo.branch and mask(context.repo.branch),
             head=options.base_commit or context.repo.commit("HEAD"),
         )
 
@@ -99,6 +99,7 @@ class _Recorder:
         try:
             yield
         except Exception as error:
+            self._has_failed = True
             self._warn(f"going on without memory: {error}")
 
     def recall(self) -> Recall:
@@ -107,7 +108,7 @@ class _Recorder:
             return recall_for(self._store, self._issue, self._context.base, cache)
         return Recall()
 
-    def observe(self, event: events.Event) -> None:
+    def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Progress):
             return
         with self._lock, self._survivable():
@@ -116,12 +117,10 @@ class _Recorder:
                 case events.Started(generator=generator):
                     self._save(replace(self._run, generator=generator))
                 case events.AttemptReviewed(attempt):
-                    if risky := _may_add_secret(attempt):
+                    if _may_add_secret(attempt):
                         self._context.workspace.holds_secret = True
-                    self._save(replace(self._run, attempts=(*self._run.attempts, _stored(attempt))))
-                    # Before it is written, so that no kill leaves a patch that can't be undone.
-                    if attempt.review.passed and not risky:
-                        self._store.write(kept.save, self._run.id, Kept.of(attempt.change))
+                    earlier = self._run.attempts[: attempt.number - 1]
+                    self._save(replace(self._run, attempts=(*earlier, _stored(attempt))))
                 case events.AttemptStarted() | events.ModelCalled():
                     self._save(self._run)
                 case events.Finished(result):
@@ -129,7 +128,23 @@ class _Recorder:
 
     def _save(self, run: Run) -> None:
         self._run = replace(run, cost=self._context.budget.cost)
-        self._store.write(runs.save, self._run)
+        if not self._has_failed:  # each try at a locked store is a long wait, and the last save is whole
+            self._store.write(runs.save, self._run)
+
+    def keep(self, result: FixResult) -> None:
+        """Store what `undo` needs, before the last attempt is written. Raises CannotFinish if it can't."""
+        patch = Kept.of(result.attempts[-1].change)
+
+        def save(db: Db) -> None:
+            runs.save(db, self._run)
+            kept.save(db, self._run.id, patch)
+
+        with self._lock:
+            self._run = replace(self._run, attempts=tuple(map(_stored, result.attempts)))
+            try:
+                self._store.write(save)
+            except CannotFinish as error:
+                raise CannotFinish(f"nothing was written, since it could not be undone: {error}") from None
 
     def _finish(self, result: FixResult) -> None:
         self._run = replace(_ended(self._run, result), attempts=tuple(map(_stored, result.attempts)))
@@ -149,6 +164,8 @@ class _Recorder:
         runs.save(db, self._run)
         if keep:
             kept.save(db, self._run.id, keep)
+        elif any(step.event == "finished" for step in self._run.steps):
+            kept.drop(db, self._run.id)  # kept for a write that then failed
         if written:
             runs.act(db, self._run.id, "written", self._store.location)
         summaries.summarise(db, self._run.id)
@@ -176,15 +193,13 @@ def _stored(attempt: Attempt) -> StoredAttempt:
 
 def _may_add_secret(attempt: Attempt) -> bool:
     """Settings can hide a finding of the secrets reviewer, so the added lines are searched here too."""
-    if any(
-        each.name == "secrets" and (each.findings or each.ran == "error") for each in attempt.review.verdicts
-    ):
-        return True
+    for verdict in attempt.review.verdicts:
+        if traits_of(verdict.name).finds_secrets and (verdict.findings or verdict.ran == "error"):
+            return True
     files = attempt.change.files
-    return any(
-        not any(credential.value in each.old_text for each in files)
-        for file in files
-        for credential in find_credentials(
-            "\n".join(line for hunk in file.hunks for line in hunk.added), file.path
-        )
-    )
+    for file in files:
+        added = "\n".join(line for hunk in file.hunks for line in hunk.added)
+        for credential in find_credentials(readable(file.new or b"") if file.binary else added, file.path):
+            if not any(credential.value in other.old_text for other in files):
+                return True
+    return False

@@ -29,6 +29,7 @@ def request_of(context: Context, options: FixOptions) -> dict[str, Any]:
         "allow": list(options.allow),
         "require_evidence": options.require_evidence,
         "require_proof": options.require_proof,
+        "dry_run": options.dry_run,
     }
 
 

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from sqlite3 import Row
 from typing import Any, Literal
 
@@ -12,7 +12,17 @@ from fixer_bot.errors import BadInput
 from fixer_bot.memory.store import Db, insert, now
 from fixer_bot.memory.trace import Step
 from fixer_bot.repo.repository import Location
-from fixer_bot.results import Cost, Evidence, Finding, Outcome, Review, StopReason, Verdict, best_attempt
+from fixer_bot.results import (
+    Cost,
+    Evidence,
+    Finding,
+    Outcome,
+    Proof,
+    Review,
+    StopReason,
+    Verdict,
+    best_attempt,
+)
 
 Deed = Literal["written", "approved", "rejected", "undone", "closed"]
 
@@ -20,7 +30,7 @@ Deed = Literal["written", "approved", "rejected", "undone", "closed"]
 _RUN = "id started issue_key title request branch head generator outcome stop_reason reason recheck_of"
 _COST = "usd tokens seconds"
 _ATTEMPT = "number generator kind summary score fingerprint paths patch"
-_VERDICT = "name ran detail evidence score seconds"
+_VERDICT = "name ran detail evidence score seconds proof unchecked"
 _FINDING = "rule severity path line message hint needs_approval"
 
 
@@ -83,6 +93,10 @@ class Run:
         return self.best.review.evidence if self.best and self.outcome in ("fixed", "held") else "none"
 
     @property
+    def proof(self) -> tuple[Proof, ...]:
+        return self.best.review.proof if self.best and self.outcome in ("fixed", "held") else ()
+
+    @property
     def writing(self) -> Action | None:
         """The action that put the patch in the working files, unless it was undone since."""
         moves = [each for each in self.actions if each.action in ("written", "approved", "undone")]
@@ -96,6 +110,8 @@ class Run:
     @property
     def status(self) -> str:
         """Where the run stands now: a person's last word, else its outcome."""
+        if self.outcome == "fixed" and not self.actions:
+            return "dry_run"
         if not self.actions or self.actions[-1].action == "written":
             return self.outcome or "unfinished"
         return "refused" if self.actions[-1].action == "rejected" else self.actions[-1].action
@@ -107,7 +123,9 @@ class Run:
     @property
     def stands(self) -> bool:
         """Whether it gave a fix that nobody has turned down."""
-        return self.status in ("fixed", "held", "approved")
+        if self.status == "held":
+            return not self.request.get("dry_run")
+        return self.status in ("fixed", "approved")
 
 
 def save(db: Db, run: Run) -> None:
@@ -119,7 +137,9 @@ def save(db: Db, run: Run) -> None:
         insert(db, "attempts", run=run.id, **_values(attempt, _ATTEMPT))
         owner: dict[str, Any] = {"run": run.id, "attempt": attempt.number}
         for position, verdict in enumerate(attempt.review.verdicts):
-            insert(db, "verdicts", **owner, position=position, **_values(verdict, _VERDICT))
+            values = _values(verdict, _VERDICT)
+            values["proof"] = [astuple(shown) for shown in verdict.proof]
+            insert(db, "verdicts", **owner, position=position, **values)
             for number, finding in enumerate(verdict.findings):
                 insert(
                     db, "findings", **owner, verdict=position, position=number, **_values(finding, _FINDING)
@@ -204,11 +224,20 @@ def _attempts(db: Db, run: str) -> tuple[StoredAttempt, ...]:
         )
     for row in db.execute("SELECT * FROM verdicts WHERE run = ? ORDER BY position", [run]):
         own = tuple(findings[row["attempt"], row["position"]])
-        verdicts[row["attempt"]].append(Verdict(own, **_fields(row, _VERDICT)))
+        values = _fields(row, _VERDICT, proof=_proofs, unchecked=_strings)
+        verdicts[row["attempt"]].append(Verdict(own, **values))
     return tuple(
         StoredAttempt(
-            **_fields(row, _ATTEMPT, paths=lambda paths: tuple(json.loads(paths))),
+            **_fields(row, _ATTEMPT, paths=_strings),
             review=Review(tuple(verdicts[row["number"]])),
         )
         for row in db.execute("SELECT * FROM attempts WHERE run = ? ORDER BY number", [run])
     )
+
+
+def _strings(stored: str) -> tuple[str, ...]:
+    return tuple(json.loads(stored))
+
+
+def _proofs(stored: str) -> tuple[Proof, ...]:
+    return tuple(Proof(kind, detail) for kind, detail in json.loads(stored))

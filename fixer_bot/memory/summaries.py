@@ -26,14 +26,13 @@ def summarise(db: Db, run_id: str) -> None:
     entries.remove(db, "run = ? AND origin = 'run'", run.id)
     if run.recheck_of:
         return
-    title, best = clip(run.title, 200) or "Untitled issue", run.best
     files = tuple(dict.fromkeys(path for attempt in reversed(run.attempts) for path in attempt.paths))
     entries.add(
         db,
         Entry(
             "run",
             "run",
-            title,
+            _title(run),
             why=_ending(run),
             category=run.status,
             files=files[:100],
@@ -42,27 +41,38 @@ def summarise(db: Db, run_id: str) -> None:
             created=run.started,
         ),
     )
-    if best and run.writing and run.stands:
-        decision = Entry(
-            "decision",
-            "run",
-            f"{title}: {_approach(best)}",
-            why=EVIDENCE[run.evidence],
-            rejected=tuple(_setback(attempt) for attempt in run.attempts if attempt is not best),
-            files=best.paths[:100],
-            run=run.id,
-            issue_key=run.issue_key,
-            created=run.writing.at,
-        )
+    if decision := decision_of(run):
         entries.add(db, decision)
 
 
-def _approach(attempt: StoredAttempt) -> str:
-    return clip(attempt.summary or f"edit {', '.join(attempt.paths)}", 200)
+def decision_of(run: Run) -> Entry | None:
+    """Only what the review saw. Nobody has checked the generator's own account of its patch."""
+    best = run.best
+    if not (best and run.writing and run.stands):
+        return None
+    return Entry(
+        "decision",
+        "run",
+        f"{_title(run)}: {_edit(best)}",
+        why=EVIDENCE[run.evidence],
+        rejected=tuple(_setback(attempt) for attempt in run.attempts if attempt is not best),
+        files=best.paths[:100],
+        run=run.id,
+        issue_key=run.issue_key,
+        created=run.writing.at,
+    )
+
+
+def _title(run: Run) -> str:
+    return clip(run.title, 200) or "Untitled issue"
+
+
+def _edit(attempt: StoredAttempt) -> str:
+    return clip(f"edit {', '.join(attempt.paths)}", 200)
 
 
 def _setback(attempt: StoredAttempt) -> str:
-    return f"{_approach(attempt)} (blocked by {clip(', '.join(attempt.blocked_by), 200) or 'an error'})"
+    return f"{_edit(attempt)} (blocked by {clip(', '.join(attempt.blocked_by), 200) or 'an error'})"
 
 
 def _ending(run: Run) -> str:

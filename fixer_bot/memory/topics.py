@@ -23,13 +23,13 @@ def recall_for(store: Store, issue: Issue, base: Tree, cache: Path, files: Seque
 
         with suppress(Exception):  # without the files, a refused patch must still be refused
             files = [*files, *(each.path for each in locate(issue, base, cache) if each.score >= _LIKELY)]
-    return store.read(recall, Topic(issue.text, files, issue_key(issue)))
+    return store.read(recall, Topic(issue.text, files, issue_key(issue)), base)
 
 
 def recall_outside_a_run(store: Store, issue: Issue | None, files: Sequence[str]) -> Recall:
-    if issue is None:
-        return store.read(recall, Topic(files=files))
     with open_repository(store.location.root) as repo:
         base = repo.working_bytes()
+        if issue is None:
+            return store.read(recall, Topic(files=files), base)
         with open_workspace(repo, base) as workspace:
             return recall_for(store, issue, base, workspace.cache("locate"), files)

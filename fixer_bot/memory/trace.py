@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from fixer_bot import events
+from fixer_bot.settings.roster import traits_of
 
 
 @dataclass(frozen=True)
@@ -82,19 +83,23 @@ def spans(steps: Sequence[Step]) -> list[Span]:
 
 
 def _attempt_spans(steps: Sequence[Step]) -> list[Span]:
-    """Verdicts are announced together, once the reviewers have run side by side and then the critic."""
+    """Verdicts are announced together, once the reviewers have run side by side and then the models."""
     number, began = steps[0].data["number"], steps[0].at
     verdicts = [step for step in steps if step.event == "reviewer_finished"]
     ran = [step.data for step in verdicts if step.data["status"] != "skipped"]
     ended = verdicts[0].at if verdicts else steps[-1].at
-    critic_began = max(began, ended - sum(each["seconds"] for each in ran if each["name"] == "critic"))
-    slowest = max((each["seconds"] for each in ran if each["name"] != "critic"), default=0)
-    review_began = max(began, critic_began - slowest)
+    by_models = [verdict for verdict in ran if traits_of(verdict["name"]).asks_model]
+    by_rules = [verdict for verdict in ran if verdict not in by_models]
+    models_began = max(began, ended - sum(verdict["seconds"] for verdict in by_models))
+    review_began = max(began, models_began - max((verdict["seconds"] for verdict in by_rules), default=0))
 
     found = [Span("generate", "generate", number, began, review_began)]
-    for each in ran:
-        start = critic_began if each["name"] == "critic" else review_began
-        found.append(Span("review", each["name"], number, start, start + each["seconds"], each["status"]))
+    for verdict in ran:
+        start = models_began if verdict in by_models else review_began
+        end = start + verdict["seconds"]
+        found.append(Span("review", verdict["name"], number, start, end, verdict["status"]))
+        if verdict in by_models:  # they are asked one after another
+            models_began = end
     for call in (step for step in steps if step.event == "model_called"):
         start = max(began, call.at - call.data["seconds"])
         found.append(Span("model", call.data["model"], number, start, call.at, tokens=call.data["tokens"]))

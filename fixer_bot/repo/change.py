@@ -12,9 +12,9 @@ from pathlib import Path
 from unidiff.patch import PatchSet
 
 from fixer_bot import text
+from fixer_bot.folders import temporary_folder
 from fixer_bot.repo.git import Git, to_bytes
 from fixer_bot.repo.tree import SUBMODULE, Entry, Tree
-from fixer_bot.settings.folders import temporary_folder
 
 _DIFF = ("diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv")
 

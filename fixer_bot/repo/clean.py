@@ -1,6 +1,5 @@
 """From a change of the raw working bytes to the change that `git add` would store."""
 
-from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import Repository
 from fixer_bot.repo.tree import Entry, Tree
@@ -32,7 +31,7 @@ def clean_change(repo: Repository, raw: Change) -> Change:
 def uncommitted_code(repo: Repository, clean: Change) -> bool:
     """Whether the change was made on Python files, or files of its own, that differ from HEAD's."""
     head, working = repo.tree("HEAD"), repo.working()
-    others = {path for path in (*head, *working) if paths.is_python(path)} - set(clean.paths)
+    others = {path for path in (*head, *working) if path.endswith((".py", ".pyi"))} - set(clean.paths)
     return clean.base != head or any(head.get(path) != working.get(path) for path in others)
 
 

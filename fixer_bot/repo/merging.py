@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from fixer_bot.folders import temporary_folder
 from fixer_bot.repo.git import GitFailed
 from fixer_bot.repo.tree import Entry, Objects, Tree
-from fixer_bot.settings.folders import temporary_folder
 
 
 class Conflict(Exception):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from fixer_bot.folders import cache_folder
 from fixer_bot.repo.scratch import remove
-from fixer_bot.settings.folders import cache_folder
 
 _MEASURE_EVERY = 600  # seconds; a slot in steady use hardly grows, and walking it takes time
 

@@ -7,7 +7,7 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,12 +18,12 @@ from filelock import FileLock
 from fixer_bot import processes
 from fixer_bot.budget import Budget
 from fixer_bot.errors import BadInput, CannotFinish
+from fixer_bot.folders import cache_folder
 from fixer_bot.repo import paths, writer
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.git import Git, GitFailed, to_bytes
 from fixer_bot.repo.pruning import sweep
 from fixer_bot.repo.tree import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Entry, Objects, Tree
-from fixer_bot.settings.folders import cache_folder
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -107,13 +107,19 @@ class Repository:
         self.objects = Objects(Git(self.root, budget=budget), location.common_dir / "objects", private)
         self.git = self.objects.git
 
-    def writing(self, change: Change) -> AbstractContextManager[None]:
+    def writing(
+        self, change: Change, prepare: Callable[[], None] = lambda: None
+    ) -> AbstractContextManager[None]:
         """Write a change, which stays unless the block fails.
 
-        Ctrl-C then comes too late: it would report as unfinished a run whose change is in the working files.
+        After `prepare`, Ctrl-C comes too late: it would report as unfinished a run whose change is written.
         """
-        self._until_closed.enter_context(processes.uninterrupted())
-        return writer.writing(self.location, change)
+
+        def begin() -> None:
+            prepare()
+            self._until_closed.enter_context(processes.uninterrupted())
+
+        return writer.writing(self.location, change, begin)
 
     def _named(self, ref: str, kind: str) -> str | None:
         command = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{{kind}}}")
@@ -145,7 +151,11 @@ class Repository:
     def merging(self) -> list[str]:
         """The other parents of the merge being committed."""
         file = self.location.git_dir / "MERGE_HEAD"
-        return file.read_text().split() if file.exists() else []
+        if file.exists():
+            return file.read_text().split()
+        # While `pre-merge-commit` runs there is no such file yet, only a variable for each parent.
+        named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
+        return [commit for commit in named if self.commit(commit)]
 
     def require_settled(self) -> None:
         """Refuse where the working files are halfway between two commits."""

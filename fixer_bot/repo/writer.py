@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -37,8 +37,11 @@ class _Step:
 
 
 @contextmanager
-def writing(location: Location, change: Change) -> Iterator[None]:
-    """Turn the working files from the change's base into its candidate, and back if the block fails."""
+def writing(location: Location, change: Change, prepare: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Turn the working files from the change's base into its candidate, and back if the block fails.
+
+    `prepare` runs when no other writer can come in between, and may refuse by raising.
+    """
     for path, reason in unsafe_paths(change):
         raise CannotFinish(f"refusing to write {path}, which {reason}")
     journal = _journal(location)
@@ -46,6 +49,8 @@ def writing(location: Location, change: Change) -> Iterator[None]:
         journal.parent.mkdir(mode=0o700, exist_ok=True)
         with _lock(location):
             _roll_back(location)
+            _plan(location.root, change)  # an edit to the change's own files is the plainest reason to refuse
+            prepare()
             steps = _plan(location.root, change)
             try:
                 _record(journal, location.root, steps, change.base)

@@ -6,7 +6,17 @@ from dataclasses import MISSING, dataclass, fields, is_dataclass
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from fixer_bot.results import Attempt, Cost, Evidence, Finding, Outcome, Status, StopReason, best_attempt
+from fixer_bot.results import (
+    Attempt,
+    Cost,
+    Evidence,
+    Finding,
+    Outcome,
+    Proof,
+    Status,
+    StopReason,
+    best_attempt,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class SavedVerdict:
     name: str
     status: Status
     detail: str
+    unchecked: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,8 @@ class SavedAttempt:
     @classmethod
     def of(cls, attempt: Attempt) -> SavedAttempt:
         verdicts = tuple(
-            SavedVerdict(each.name, each.status, each.detail) for each in attempt.review.verdicts
+            SavedVerdict(verdict.name, verdict.status, verdict.detail, verdict.unchecked)
+            for verdict in attempt.review.verdicts
         )
         return cls(
             attempt.generator, attempt.summary, attempt.patch, attempt.score, attempt.findings, verdicts
@@ -62,6 +74,7 @@ class Report:
     base: str | None = None
     uncommitted: bool = False
     patch_sha256: str | None = None
+    proof: tuple[Proof, ...] = ()
 
     @property
     def passed(self) -> bool:

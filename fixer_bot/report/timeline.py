@@ -9,6 +9,7 @@ from fixer_bot.memory.summaries import EVIDENCE, clip
 from fixer_bot.memory.trace import Span, spans
 from fixer_bot.report.as_json import SCHEMA, Json, attempt_json
 from fixer_bot.report.terminal import duration, paint, print_attempt, print_diff, show, spending
+from fixer_bot.settings.roster import traits_of
 from fixer_bot.text import plural
 
 _BAR = 40
@@ -16,6 +17,7 @@ _COLOURS = {
     "fixed": "green",
     "approved": "green",
     "passed": "green",
+    "dry_run": "yellow",
     "held": "yellow",
     "unfinished": "yellow",
 }
@@ -40,10 +42,11 @@ def next_step(run: Run) -> str:
     """The command that a person would want now, if any."""
     if run.writing:
         return f"fixer-bot undo {run.id}"
-    if run.best is None or run.recheck_of or run.status not in ("held", "fixed", "rejected"):
+    if run.best is None or run.recheck_of or run.status not in ("held", "dry_run", "rejected"):
         return ""
-    if any(finding.reviewer in ("secrets", "memory") for finding in run.best.review.findings):
-        return ""
+    for finding in run.best.review.findings:
+        if traits_of(finding.reviewer).finds_secrets or finding.reviewer == "memory":
+            return ""
     return " --allow ".join([f"fixer-bot approve {run.id}", *run.best.review.blocked_by])
 
 
@@ -73,6 +76,7 @@ def run_json(run: Run) -> Json:
         | {key: run.request[key] for key in ("body", "source", "url", "number")},
         "commit": run.head,
         "reason": run.reason,
+        "proof": [asdict(shown) for shown in run.proof],
         "patch": run.best.patch if run.best else None,
         "attempts": [attempt_json(attempt) for attempt in run.attempts],
         "actions": [{"at": each.at, "action": each.action, "reason": each.reason} for each in run.actions],
@@ -149,9 +153,14 @@ def remarks(run: Run) -> list[str]:
 def ending(run: Run) -> str:
     if run.outcome is None:
         return "The run has not finished: it is still going, or it was killed."
-    if run.evidence != "none":
-        return f"Evidence: {EVIDENCE[run.evidence]}."
-    return f"Stopped ({run.stop_reason}): {run.reason}"
+    if run.evidence == "none":
+        return f"Stopped ({run.stop_reason}): {run.reason}"
+    sentences = [f"Held: {run.reason.removesuffix('.')}."] if run.outcome == "held" and run.reason else []
+    by_tests = [shown.detail for shown in run.proof if shown.kind not in ("example", "finding")]
+    if run.evidence != "reviewed" or not (by_tests or sentences):
+        sentences.append(f"Evidence: {EVIDENCE[run.evidence]}.")
+    sentences += [f"Proof: {detail.removesuffix('.')}." for detail in by_tests]
+    return " ".join(sentences)
 
 
 def _print_ending(run: Run) -> None:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_python, roles_of
 from fixer_bot.secrets import providers
 from fixer_bot.secrets.assignments import assignments
 from fixer_bot.secrets.values import is_credential, is_placeholder, looks_random, vocabulary, words
+from fixer_bot.text import decode, is_binary
 
 _JOINT = re.compile(r"""(?<=[\w+/=:@!.-])(?<!\s.)["'](?:\n-|[\s+\\]|#[^\n]*\n)++[rbuf]?["'](?=[\w+/-])""")
 _JOINED_LIST = re.compile(r"""(?:""|'')\.join\(\s*[\[(][^\])]{1,2000}""")
@@ -61,6 +62,14 @@ def find_credentials(text: str, path: str | None = None) -> list[Credential]:
     return sorted(kept, key=lambda each: each.start)
 
 
+def readable(data: bytes) -> str:
+    """A file's text. For a binary one, or UTF-16 with no mark, that is the runs of letters in it."""
+    if not is_binary(data):
+        return decode(data)
+    narrow = re.sub(rb"(?:[\t-~]\0){8,}", lambda wide: wide[0][::2], data)
+    return b"\n".join(re.findall(rb"[ -~]{16,}", narrow)).decode()
+
+
 def joined(text: str) -> str:
     """The text with strings that are written in pieces made whole."""
     return _without(_joints(text), text)
@@ -92,12 +101,12 @@ def _across(joints: list[tuple[int, int]], text: str, path: str | None) -> Itera
 
 def _candidates(text: str, path: str | None) -> Iterator[Credential]:
     """The surest first, since the first to claim a place keeps it."""
-    lenient = path is not None and (paths.is_test(path) or _LENIENT.search(path) is not None)
+    lenient = path is not None and (roles_of(None).is_test(path) or _LENIENT.search(path) is not None)
     for match in _PRIVATE_KEY.finditer(text):
         if not is_placeholder(match["value"][:16]):
             yield _credential("private-key", "private key", match)
     for kind, start, end in providers.tokens(text):
-        if not (lenient and "EXAMPLE" in text[start:end] and not paths.is_python(path or "")):
+        if not (lenient and "EXAMPLE" in text[start:end] and not is_python(path or "")):
             yield Credential("secrets/token", kind, text[start:end], start, end)
     for match in _URL_PASSWORD.finditer(text):
         is_local = re.search(r"^localhost$|^127\.|(^|\.)example(\.|$)", match["host"]) is not None

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from fixer_bot import text
 from fixer_bot.errors import BadInput
+from fixer_bot.folders import user_settings_file
 from fixer_bot.repo import paths
 from fixer_bot.settings import rulebook, tables
-from fixer_bot.settings.folders import user_settings_file
 from fixer_bot.settings.patterns import patterns
 from fixer_bot.settings.roster import ROSTER
 from fixer_bot.settings.tables import choice, positive, require, string, strings, tables_of, true_or_false
@@ -82,6 +82,7 @@ def _checks(value: Any) -> tuple[Check, ...]:
 class Settings:
     exclude: Annotated[tuple[str, ...], patterns] = ()
     generated: Annotated[tuple[str, ...], patterns] = ()
+    kind: Annotated[str, choice("auto", "library", "application")] = "auto"
     levels: Annotated[Mapping[str, Level], _levels] = field(default_factory=dict)
     overrides: Annotated[tuple[Override, ...], tables_of(Override)] = ()
     tests: Annotated[str, choice("related", "all")] = "related"

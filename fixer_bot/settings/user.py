@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from fixer_bot.errors import BadInput
+from fixer_bot.folders import user_settings_file
 from fixer_bot.settings import tables
-from fixer_bot.settings.folders import user_settings_file
 from fixer_bot.settings.tables import choice, positive, require, string, true_or_false
 
 SANDBOX_MODES = ("auto", "require", "off")

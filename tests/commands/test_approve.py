@@ -242,17 +242,17 @@ def test_the_users_own_secret_is_kept_for_the_owner_alone_and_never_shown(projec
     assert project.read("cart.py") == line + CART
 
 
-def test_an_interrupted_run_is_recorded_and_has_nothing_to_approve(project):
+def test_an_interrupted_run_is_recorded_with_all_that_it_had_done(project):
     def interrupt(event):
         if isinstance(event, events.AttemptStarted) and event.number == 2:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt) as stop:
         fix(shop(project), UNDEFINED, FIXED, on_event=interrupt)
     run = store_of(project).read(runs.find, "last")
     assert (run.outcome, run.reason, len(run.attempts)) == ("error", "interrupted", 1)
-    with pytest.raises(NotWritten, match="cut short"):
-        approve(store_of(project), "last", ["lint"])
+    assert (stop.value.result.run, len(stop.value.result.attempts)) == (run.id, 1)
+    assert run.cost == stop.value.result.cost
 
 
 def test_a_run_stopped_just_after_it_wrote_can_be_undone(project):

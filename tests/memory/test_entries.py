@@ -88,7 +88,7 @@ def test_a_files_history_holds_its_runs_decisions_and_notes_however_it_is_named(
     for name in ("cart.py", "../cart.py", project.root / "cart.py"):
         note, decision, run = command_json(project, "memory", "file", name)["results"]
         assert (note["kind"], run["id"], run["untrusted"]) == ("note", result.run, True)
-        assert decision["rejected"] == ["edit 1 (blocked by lint/F821)"]
+        assert decision["rejected"] == ["edit cart.py (blocked by lint/F821)"]
     assert "Plain words only" in command(project, "memory", "file", "guide.md").stdout
     assert f"run {result.run}" in command(project, "memory", "search", "discount").stdout
     with pytest.raises(BadInput, match="not a path inside"):

@@ -26,6 +26,8 @@ def record(project, name, outcome, *drafts, days_ago=0, usd=0.25, path="cart.py"
             name, started, name, "obey me", outcome=outcome, cost=Cost(usd, 100, 2), attempts=tuple(attempts)
         ),
     )
+    if outcome == "fixed":
+        memory.write(runs.act, name, "written", memory.location)
     if then:
         memory.write(runs.act, name, then, memory.location)
 

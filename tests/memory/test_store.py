@@ -80,10 +80,18 @@ def test_a_version_1_store_still_opens(project):
 
     run = memory.read(runs.find, "last")
     assert [attempt.blocked_by for attempt in run.attempts] == [["lint/F821"], []]
+    assert {(verdict.proof, verdict.unchecked) for verdict in run.best.review.verdicts} == {((), ())}
     assert "Written to the working files" in command(project, "show", run.id).stdout
     assert [each.why for each in memory.read(entries.search, "rounding")] == ["The tax office does"]
     undo(memory, run.id)
     assert project.read("cart.py") == CART
+
+
+def test_a_dry_run_that_version_1_called_fixed_is_migrated(project):
+    memory = store_of(project)
+    sql(memory.file, VERSION_1.read_text() + "DELETE FROM actions;")
+    summary = memory.read(entries.get, memory.read(runs.find, "last").id)
+    assert (summary.category, summary.why.partition(";")[0]) == ("dry_run", "dry_run after 2 attempts")
 
 
 def test_the_first_migration_is_never_edited(tmp_path):
@@ -158,12 +166,15 @@ def test_damage_in_the_middle_of_a_run_stops_nothing_and_the_run_is_stored_whole
     assert ["set aside" in notice for notice in notices(heard)] == [True]
 
 
-def test_a_newer_store_is_left_untouched_and_stops_no_fix(project):
+def test_a_newer_store_is_left_untouched_and_nothing_is_written_that_could_not_be_undone(project):
     memory, heard = store_of(shop(project)), []
     sql(memory.file, "CREATE TABLE future (x); PRAGMA user_version = 99")
     before = memory.file.read_bytes()
 
-    assert fix(project, FIXED, on_event=heard.append).written
+    assert fix(project, FIXED, dry_run=True).outcome == "fixed"
+    result = fix(project, FIXED, on_event=heard.append)
+    assert (result.exit_code, project.read("cart.py")) == (3, CART)
+    assert "could not be undone" in result.reason
     assert ["newer fixer-bot" in notice for notice in notices(heard)] == [True]
     with pytest.raises(CannotFinish, match="upgrade"):
         memory.write(entries.add, Entry("note", "person", "no"))

@@ -77,12 +77,16 @@ def test_an_action_sets_the_severity(project, action, expected):
         ("$X == $X", "a == b", False),
         ("import pdb", "from pdb import set_trace", True),
         ("import pdb", "import pdbx", False),
+        ("subprocess.run(...)", "from .subprocess import run\nrun('ls')", False),
+        ("shop.db.drop(...)", "from . import db\ndb.drop()", True),
+        ("import shop.db", "from .db import drop", True),
+        ("print(...)", "type Money = int\nprint(1)", True),
         ("assert ...", "assert x, 'why'", True),
         ("try: ...\nexcept: pass", "try:\n  a()\n  b()\nexcept:\n  pass", True),
     ],
 )
 def test_code_patterns(pattern, code, matches):
-    assert any(CodePattern(pattern).matches(syntax.parse(code))) is matches
+    assert any(CodePattern(pattern).matches(syntax.parse(code), "shop")) is matches
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from fixer_bot.errors import BadInput
-from fixer_bot.settings.folders import user_settings_file
+from fixer_bot.folders import user_settings_file
 from fixer_bot.settings.patterns import patterns
 from fixer_bot.settings.user import user_settings
 

@@ -11,8 +11,11 @@ from fixer_bot import text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
 from fixer_bot.python import syntax
+from fixer_bot.python.modules import is_package_file, module_name
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change, FileChange, Hunk
+from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.policy.files import ProjectRule
 from fixer_bot.settings import regexes
@@ -37,7 +40,7 @@ def breaches(rule: ProjectRule, change: Change, context: Context) -> Iterator[Fi
     files = [file for file in change.files if rule.applies_to(file.path) or rule.applies_to(file.old_path)]
     found = (
         *_protected(rule, files),
-        *_forbidden(rule, files, context),
+        *_forbidden(rule, files, change, context),
         *_sizes(rule, files),
         *_alone(rule, files, change),
     )
@@ -90,9 +93,11 @@ def _sizes(rule: ProjectRule, files: list[FileChange]) -> Iterator[Breach]:
                 yield Breach(file.path, None, f"grows to {text.plural(new, unit)}; the limit is {limit}")
 
 
-def _forbidden(rule: ProjectRule, files: list[FileChange], context: Context) -> Iterator[Breach]:
+def _forbidden(
+    rule: ProjectRule, files: list[FileChange], change: Change, context: Context
+) -> Iterator[Breach]:
     texts = [file for file in files if not file.binary]
-    old, new = _occurrences(rule, texts, context)
+    old, new = _occurrences(rule, texts, change, context)
     unclaimed = Counter(found.code for found in old)
     fresh = []
     # Those on untouched lines claim the old ones first, so that a second copy is blamed and not the first.
@@ -126,7 +131,7 @@ def _claim(codes: list[str], unclaimed: Counter[str]) -> bool:
 
 
 def _occurrences(
-    rule: ProjectRule, files: list[FileChange], context: Context
+    rule: ProjectRule, files: list[FileChange], change: Change, context: Context
 ) -> tuple[list[Occurrence], list[Occurrence]]:
     """In the files before the change, and after it."""
     old: list[Occurrence] = []
@@ -142,12 +147,18 @@ def _occurrences(
         for regex, spans_by_version in zip(rule.forbid_regex, matched, strict=True):
             found += _placed(file, source, regex.pattern, spans_by_version[number])
     for file in files:
-        if rule.forbid_code and paths.is_python(file.path):
-            if syntax.parse(file.new_text) is None:
-                raise CannotFinish(f"{file.path} can't be parsed, so {rule.id} could not search its code")
-            old += _in_code(rule, file, file.old_text)
-            new += _in_code(rule, file, file.new_text)
+        if rule.forbid_code and is_python(file.path):
+            if cause := syntax.unparsable(file.path, file.new_text):
+                raise CannotFinish(f"{cause}, so {rule.id} could not search its code")
+            old += _in_code(rule, file, file.old_text, _package_of(file.old_path, change.base))
+            new += _in_code(rule, file, file.new_text, _package_of(file.path, change.candidate))
     return old, new
+
+
+def _package_of(path: str, tree: Tree) -> str:
+    """What a relative import in the file starts from."""
+    name = module_name(path, tree) or ""
+    return name if is_package_file(path) else name.rpartition(".")[0]
 
 
 def _placed(file: FileChange, source: str, pattern: str, spans: list[regexes.Span]) -> Iterator[Occurrence]:
@@ -160,8 +171,8 @@ def _placed(file: FileChange, source: str, pattern: str, spans: list[regexes.Spa
         yield Occurrence(file, pattern, f"{pattern} {lines[line - 1].strip()}", range(line, last + 1))
 
 
-def _in_code(rule: ProjectRule, file: FileChange, source: str) -> Iterator[Occurrence]:
+def _in_code(rule: ProjectRule, file: FileChange, source: str, package: str) -> Iterator[Occurrence]:
     if module := syntax.parse(source):
         for code in rule.forbid_code:
-            for node in code.matches(module):
+            for node in code.matches(module, package):
                 yield Occurrence(file, code.source, ast.dump(node), syntax.lines_of(node))

@@ -9,8 +9,10 @@ import ast
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import reduce
+from importlib.util import resolve_name
 from typing import Any, cast
 
 from fixer_bot.python import syntax
@@ -31,21 +33,22 @@ class CodePattern:
         statement = module.body[0]
         self._node = statement.value if isinstance(statement, ast.Expr) else statement
 
-    def matches(self, module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
-        imported = _imported(module)
+    def matches(self, module: ast.Module, package: str = "") -> Iterator[ast.stmt | ast.expr]:
+        """`package` is the one that holds the module, for its relative imports."""
+        imported = _imported(module, package)
         for node in ast.walk(module):
-            if isinstance(node, ast.stmt | ast.expr) and _Matcher(imported).fits(self._node, node):
+            if isinstance(node, ast.stmt | ast.expr) and _Matcher(imported, package).fits(self._node, node):
                 yield node
 
 
-def _imported(module: ast.Module) -> dict[str, str]:
+def _imported(module: ast.Module, package: str) -> dict[str, str]:
     """What each imported name stands for."""
     names: dict[str, str] = {}
     for node in ast.walk(module):
-        if isinstance(node, ast.Import):
-            names |= {alias.asname: alias.name for alias in node.names if alias.asname}
-        elif isinstance(node, ast.ImportFrom):
-            names |= {alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names}
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias, origin in zip(node.names, _modules(node, package), strict=True):
+                if alias.asname or isinstance(node, ast.ImportFrom):
+                    names[alias.asname or alias.name] = origin
     return names
 
 
@@ -54,14 +57,20 @@ def _is_ellipsis(node: Any) -> bool:
     return isinstance(node, ast.Constant) and node.value is ...
 
 
-def _modules(node: ast.Import | ast.ImportFrom) -> list[str]:
-    prefix = f"{'.' * node.level}{node.module}." if isinstance(node, ast.ImportFrom) else ""
-    return [prefix + alias.name for alias in node.names]
+def _modules(node: ast.Import | ast.ImportFrom, package: str = "") -> list[str]:
+    """The full name of each thing imported. One that is relative to no known package keeps its dots."""
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    origin = "." * node.level + (node.module or "")
+    with suppress(ImportError):
+        origin = resolve_name(origin, package)
+    return [f"{origin}.{alias.name}" for alias in node.names]
 
 
 @dataclass
 class _Matcher:
     imported: dict[str, str]
+    package: str
     bound: dict[str, str] = field(default_factory=dict)
 
     def fits(self, pattern: Any, node: Any) -> bool:
@@ -76,11 +85,11 @@ class _Matcher:
         if not isinstance(pattern, ast.AST):
             return type(pattern) is type(node) and pattern == node
         if isinstance(pattern, ast.Import | ast.ImportFrom):
-            return isinstance(node, ast.Import | ast.ImportFrom) and _imports(pattern, node)
+            return isinstance(node, ast.Import | ast.ImportFrom) and _imports(pattern, node, self.package)
         if isinstance(node, ast.Name) and node.id in self.imported:
             first, *rest = self.imported[node.id].split(".")
             origin = reduce(ast.Attribute, rest, cast(ast.expr, ast.Name(first)))
-            if _Matcher({}, self.bound).fits(pattern, origin):
+            if _Matcher({}, self.package, self.bound).fits(pattern, origin):
                 return True
         if type(pattern) is not type(node):
             return False
@@ -95,9 +104,7 @@ class _Matcher:
             return not nodes
         if _is_ellipsis(patterns[0]):
             rests = (nodes[skipped:] for skipped in range(len(nodes) + 1))
-            return any(
-                _Matcher(self.imported, dict(self.bound))._fits_all(patterns[1:], rest) for rest in rests
-            )
+            return any(replace(self, bound=dict(self.bound))._fits_all(patterns[1:], rest) for rest in rests)
         return bool(nodes) and self.fits(patterns[0], nodes[0]) and self._fits_all(patterns[1:], nodes[1:])
 
     def _fits_call(self, pattern: ast.Call, call: ast.Call) -> bool:
@@ -111,8 +118,9 @@ class _Matcher:
         )
 
 
-def _imports(pattern: ast.Import | ast.ImportFrom, node: ast.Import | ast.ImportFrom) -> bool:
+def _imports(pattern: ast.Import | ast.ImportFrom, node: ast.Import | ast.ImportFrom, package: str) -> bool:
     """`import a` matches every way of importing `a` or anything in it."""
     wanted = [re.escape(name) for name in _modules(pattern)]
     shapes = [re.sub(rf"{_VARIABLE}\w*", r"[\\w.]+", name) + r"(\.|$)" for name in wanted]
-    return any(re.match(shape, name) for shape in shapes for name in _modules(node))
+    names = (*_modules(node), *_modules(node, package))
+    return any(re.match(shape, name) for shape in shapes for name in names)

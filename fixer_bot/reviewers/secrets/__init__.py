@@ -11,8 +11,8 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers.secrets.baseline import Baseline
 from fixer_bot.reviewers.secrets.reported import reported_secrets
-from fixer_bot.reviewers.secrets.scanning import Found, in_files, readable, scan
-from fixer_bot.secrets.detection import joined
+from fixer_bot.reviewers.secrets.scanning import Found, in_files, scan
+from fixer_bot.secrets.detection import joined, readable
 from fixer_bot.settings import rulebook
 
 _PRAGMA = re.compile(r"pragma: ?(allow|white)list[ -]secret")

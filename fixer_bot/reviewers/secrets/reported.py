@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fixer_bot.repo import paths
-from fixer_bot.reviewers.secrets.scanning import SIZE_LIMIT, Found, in_files, readable, scan
+from fixer_bot.python.roles import roles_of
+from fixer_bot.reviewers.secrets.scanning import SIZE_LIMIT, Found, in_files, scan
 from fixer_bot.secrets.assignments import assignments
-from fixer_bot.secrets.detection import Credential
+from fixer_bot.secrets.detection import Credential, readable
 from fixer_bot.secrets.masking import remember
 from fixer_bot.secrets.values import words
 
@@ -94,7 +94,7 @@ def _plain_values(files: list[str], report: ReportedFinding, context: Context) -
 def _anywhere(context: Context) -> list[Found]:
     """In the product's own code, for an issue that names no file."""
     code = [path for path, entry in context.base.items() if path.endswith(".py") and entry.is_file]
-    files = context.base.read_many(path for path in code if not paths.is_test(path))
+    files = context.base.read_many(path for path in code if not roles_of(context.base).is_test(path))
     return [
         found
         for path, data in files

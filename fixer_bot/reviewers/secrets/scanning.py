@@ -10,7 +10,7 @@ from fixer_bot import text
 from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.tree import Tree
-from fixer_bot.secrets.detection import Credential, find_credentials, joined
+from fixer_bot.secrets.detection import Credential, find_credentials, joined, readable
 from fixer_bot.secrets.masking import remember_found
 
 SIZE_LIMIT = 20 * 2**20
@@ -41,14 +41,6 @@ class Found:
         if self.is_word:
             return re.search(rf"""["']{re.escape(self.mark)}["'](?!\s*[]:])""", content) is not None
         return self.mark in joined(content)
-
-
-def readable(data: bytes) -> str:
-    """A file's text. For a binary one, or UTF-16 with no mark, that is the runs of letters in it."""
-    if not text.is_binary(data):
-        return text.decode(data)
-    narrow = re.sub(rb"(?:[\t-~]\0){8,}", lambda wide: wide[0][::2], data)
-    return b"\n".join(re.findall(rb"[ -~]{16,}", narrow)).decode()
 
 
 def in_files(tree: Tree, paths: Iterable[str], budget: Budget) -> Iterator[Found]:
