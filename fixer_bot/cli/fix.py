@@ -95,9 +95,10 @@ def command(
 
 def fix_one(issue: Issue, options: FixOptions, format: str) -> int:
     from fixer_bot.commands.fix import run_fix
+    from fixer_bot.commands.interrupts import result_even_if_interrupted
 
     with watching(attempts=format == "text") as observer:
-        result = run_fix(issue, options, on_event=observer)
+        result = result_even_if_interrupted(lambda: run_fix(issue, options, on_event=observer))
     if format == "text":
         terminal.print_ending(result)
     elif format == "json":
