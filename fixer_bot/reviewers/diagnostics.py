@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from fixer_bot import text
 from fixer_bot.context import Context
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_python, scripts_among
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
-from fixer_bot.results import Evidence, Finding
-from fixer_bot.reviewers.scripts import scripts_among
+from fixer_bot.results import Evidence, Finding, Verdict
+from fixer_bot.reviewers.toolchain import CheckerFailed
 from fixer_bot.settings import rulebook
 
 if TYPE_CHECKING:
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 # Line numbers, and measures such as "(95 > 88)", change while the fault stays the same.
 _DRIFTING = re.compile(r"\b(line|cell) \d+|\(\d+ ?[>/] ?\d+\)")
 _QUOTED_TYPE = re.compile(r'"[^"]*"')
+# A project that runs a checker breaks none of its rules. One that has let a few slip may still mean them.
+_HABIT_TIMES, _HABIT_FILES = 10, 5
+HABIT = "The base breaks this rule all over, so it only warns."
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +132,37 @@ def on_own_lines(found: Sequence[D], change: Change, mended: set[str]) -> list[D
     return [each for each in found if each.path not in own or each.line in own[each.path]]
 
 
+def habits(old: Iterable[Diagnostic]) -> set[str]:
+    """The codes that the base breaks so often that the project can't be holding to them."""
+    places = defaultdict(list)
+    for found in old:
+        places[found.code].append(found.path)
+    return {
+        code
+        for code, paths in places.items()
+        if len(paths) >= _HABIT_TIMES or len(set(paths)) >= _HABIT_FILES
+    }
+
+
+def unless_broken(
+    reviewer: str, change: Change, judge: Callable[[], Verdict], check: Callable[[Tree, list[str]], object]
+) -> Verdict:
+    """The verdict of `judge`. Where its checker fails on the base too, the change is put to a person."""
+    try:
+        return judge()
+    except CheckerFailed:
+        files = python_files(change.candidate, change.paths)
+        blank = change.base.edited({path: b"" for path in files if path not in change.base})
+        try:
+            check(blank, files)
+        except CheckerFailed as failure:
+            finding = rulebook.finding(f"{reviewer}/cannot-run", None, None)
+            return Verdict((replace(finding, needs_approval=True),), str(failure), ran="error")
+        raise
+
+
 def modules(tree: Tree, among: Iterable[str]) -> list[str]:
-    return [path for path in among if paths.is_python(path) and path in tree and tree[path].is_file]
+    return [path for path in among if is_python(path) and path in tree and tree[path].is_file]
 
 
 def python_files(tree: Tree, among: Iterable[str]) -> list[str]:

@@ -85,8 +85,8 @@ def _inside(checkout: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _is_a_hooks(environment: Path) -> bool:
-    """pre-commit activates the environment that it made for the hook, which lacks the project's packages."""
-    return any(environment.glob(".install_state_v*"))
+    """pre-commit and prek activate the environment that they made for the hook, not the project's."""
+    return any(environment.glob(".install_state_v*")) or (environment / ".prek-hook.json").exists()
 
 
 def _is_tracked(root: Path, name: str) -> bool:

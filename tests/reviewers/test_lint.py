@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from fixer_bot.errors import CannotFinish
 from fixer_bot.generators.tidy import tidy
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.lint import Lint, autofixed, findings_in, ruff
@@ -185,8 +184,33 @@ def test_a_cache_folder_under_an_excluded_name_is_still_checked(project, tmp_pat
     [('required-version = "==0.0.1"', "install that version"), ("select = [", "ruff.toml")],
 )
 def test_a_ruff_that_cannot_run_is_no_pass(project, config, said):
-    with pytest.raises(CannotFinish, match=said):
-        found(project, {"ruff.toml": config}, {"a.py": CLEAN})
+    verdict = project.commit({"ruff.toml": config}).review(Lint(), {"a.py": CLEAN})
+    assert (verdict.status, [finding.rule for finding in verdict.findings]) == ("error", ["lint/cannot-run"])
+    assert said in verdict.detail
+
+
+def test_a_configuration_for_another_ruff_leaves_the_likely_bugs_to_check(project):
+    context = project.commit({"ruff.toml": "show-source = true\n"}).context()
+    context = replace(context, python=replace(context.python, is_own=True))
+    change = Change.between(context.base, context.base.edited({"a.py": BROKEN.encode()}))
+    verdict = Lint().review(change, context)
+    assert [finding.rule for finding in verdict.findings] == ["lint/F821"]
+    assert "unknown field `show-source`" in verdict.unchecked[0]
+
+
+def test_style_blocks_only_where_the_projects_own_command_and_habits_hold_to_it(project):
+    before = {
+        "ruff.toml": 'lint.select = ["F", "T20"]\n',
+        "Makefile": "lint:\n\truff check src\n",
+        "src/old.py": "print(1)\n" * 10,
+    }
+    after = dict.fromkeys(["src/a.py", "tools/a.py"], "import os\nprint(b)\n")
+    assert found(project, before, after) == [
+        ("lint/F401", "error", "src/a.py", 1),
+        ("lint/T201", "warning", "src/a.py", 2),
+        ("lint/F821", "error", "src/a.py", 2),
+        ("lint/F821", "error", "tools/a.py", 2),
+    ]
 
 
 def test_the_projects_own_ruff_is_used(project):

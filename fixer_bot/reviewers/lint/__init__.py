@@ -13,29 +13,39 @@ from fixer_bot.reviewers import diagnostics
 from fixer_bot.reviewers.diagnostics import Comparison, python_files
 from fixer_bot.reviewers.lint.fixes import with_fixes
 from fixer_bot.reviewers.lint.notebooks import notebooks_among
-from fixer_bot.reviewers.lint.ruff import SYNTAX, UNREADABLE, Ruff, Violation
-from fixer_bot.settings import rulebook
-
-_FATAL = (SYNTAX, UNREADABLE)
+from fixer_bot.reviewers.lint.ruff import FATAL, SYNTAX, Ruff, Violation
+from fixer_bot.reviewers.lint.severity import finding_of, findings_for
 
 
 class Lint:
     name = "lint"
 
     def review(self, change: Change, context: Context) -> Verdict:
-        files = _lintable(change.candidate, change)
-        reported = diagnostics.reports(context, self.name)
-        if not files and not reported:
+        if not _lintable(change.candidate, change) and not diagnostics.reports(context, self.name):
             return Verdict.skipped("no Python file to check")
         ruff = Ruff(context, self.name)
-        comparison = compared(change, ruff)
-        unanswered, evidence = diagnostics.answer_reports(
-            reported, change, lambda tree, paths: _with_reported(ruff, tree, paths, context)
+        return diagnostics.unless_broken(
+            self.name, change, lambda: _judged(change, ruff, context), ruff.check
         )
-        detail = f"ruff checked {text.plural(len(files), 'file')}"
-        if broken := sorted({each.path for each in comparison.kept.values() if each.code in _FATAL}):
-            detail += f"; {', '.join(broken)} had a syntax error already, which may hide other findings"
-        return Verdict((*map(_finding, _first_syntax_errors(comparison.new)), *unanswered), detail, evidence)
+
+
+def _judged(change: Change, ruff: Ruff, context: Context) -> Verdict:
+    comparison = compared(change, ruff)
+    unanswered, evidence = diagnostics.answer_reports(
+        diagnostics.reports(context, "lint"),
+        change,
+        lambda tree, paths: _with_reported(ruff, tree, paths, context),
+    )
+    detail = f"ruff checked {text.plural(len(_lintable(change.candidate, change)), 'file')}"
+    if broken := sorted({old.path for old in comparison.kept.values() if old.code in FATAL}):
+        detail += f"; {', '.join(broken)} had a syntax error already, which may hide other findings"
+    findings = findings_for(_first_syntax_errors(comparison.new), ruff, context.base)
+    unchecked = tuple(
+        f"the rules in {config}, which are for another version of ruff ({reason}); "
+        "install that version in the project's environment"
+        for config, reason in ruff.outdated.items()
+    )
+    return Verdict((*findings, *unanswered), detail, evidence, unchecked=unchecked)
 
 
 def _lintable(tree: Tree, change: Change) -> list[str]:
@@ -47,15 +57,15 @@ def compared(change: Change, ruff: Ruff) -> Comparison[Violation]:
     new = ruff.check(change.candidate, _lintable(change.candidate, change))
     old = ruff.check(change.base, _lintable(change.base, change)) if new else []
     comparison = diagnostics.compare(old, new, change)
-    unread = {each.path for each in old} - {each.path for each in old if each.code not in _FATAL}
+    unread = {each.path for each in old} - {each.path for each in old if each.code not in FATAL}
     own = set(diagnostics.on_own_lines(comparison.new, change, unread))
-    return replace(comparison, new=[each for each in comparison.new if each in own or each.code in _FATAL])
+    return replace(comparison, new=[each for each in comparison.new if each in own or each.code in FATAL])
 
 
 def findings_in(tree: Tree, paths: Sequence[str], context: Context) -> list[Finding]:
     """All that ruff finds in some files, old or new, the codes that the issue reports included."""
     found = _with_reported(Ruff(context, "lint"), tree, python_files(tree, paths), context)
-    return [_finding(each) for each in found]
+    return [finding_of(each) for each in found]
 
 
 def autofixed(tree: Tree, findings: Sequence[Finding], context: Context) -> Tree:
@@ -83,16 +93,3 @@ def _first_syntax_errors(found: list[Violation]) -> list[Violation]:
     """A parser that has lost its way reports much that isn't there."""
     first = {each.path: each for each in reversed(found) if each.code == SYNTAX}
     return [each for each in found if each.code != SYNTAX or first[each.path] is each]
-
-
-def _finding(each: Violation) -> Finding:
-    likely_bugs = rulebook.document("lint")["unconfigured"]["block"]
-    blocks = each.configured or each.code in _FATAL or each.code in likely_bugs
-    return rulebook.finding(
-        each.rule,
-        each.path,
-        each.line,
-        severity="error" if blocks else "warning",
-        message=each.message,
-        advice=f"{each.advice}." if each.advice else f"`ruff rule {each.code}` explains it.",
-    )

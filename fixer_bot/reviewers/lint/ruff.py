@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from fixer_bot import processes, text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
-from fixer_bot.repo import paths
+from fixer_bot.python import configuration
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Entry, Tree
 from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import Diagnostic, source_line
@@ -21,9 +22,18 @@ from fixer_bot.reviewers.lint import notebooks
 from fixer_bot.settings import rulebook
 
 SYNTAX, UNREADABLE = "invalid-syntax", "E902"
+FATAL = (SYNTAX, UNREADABLE)
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14
 _FILES_A_RUN = 1000
 _CONFIGS = {".ruff.toml": (), "ruff.toml": (), "pyproject.toml": ("tool", "ruff")}  # in ruff's own order
+_UNKNOWN_SETTING = re.compile(r"(?i)(unknown (field|variant|rule selector:?)|rule) `[^`]*`( was removed)?")
+
+
+class _Outdated(Exception):
+    """The configuration is written for another version of ruff, which the project's environment lacks."""
+
+    def __init__(self, config: str, reason: str) -> None:
+        self.config, self.reason = config, reason
 
 
 class Edit(NamedTuple):
@@ -65,11 +75,12 @@ class Ruff:
     def __init__(self, context: Context, name: str) -> None:
         self._context, self._name = context, name
         self._setups: dict[str, Setup] = {}
-        self._program = context.python.executable.with_name("ruff")
-        self._projects_own = not context.python.is_own and os.access(self._program, os.X_OK)
+        self._program = toolchain.program(context.python, "ruff")
+        self._projects_own = not context.python.is_own and self._program is not None
+        self.outdated: dict[str, str] = {}  # configurations that our ruff can't read, each with the reason
 
     def setup(self, path: str) -> Setup:
-        folder = next(toolchain.folders_above(path))
+        folder = next(configuration.folders_above(path))
         if folder not in self._setups:
             self._setups[folder] = self._configured(path) or Setup(
                 target=self._target(path), select=_default_codes()
@@ -78,18 +89,20 @@ class Ruff:
 
     def _configured(self, path: str) -> Setup | None:
         base = self._context.base
-        for folder in toolchain.folders_above(path):
+        for folder in configuration.folders_above(path):
             for name, keys in _CONFIGS.items():
-                if (table := toolchain.table(base, folder + name, *keys)) is not None:
+                if (table := configuration.table(base, folder + name, *keys)) is not None:
                     setup = Setup(folder, folder + name)
+                    if setup.config in self.outdated:
+                        return None
                     return setup if self._projects_own else _steadied(setup, table)
         return None
 
     def _target(self, path: str) -> int:
         """The oldest Python that the package supports, else the one that it runs on."""
         minor = toolchain.minor_version(self._context.python)
-        for folder in toolchain.folders_above(path):
-            project = toolchain.table(self._context.base, f"{folder}pyproject.toml", "project") or {}
+        for folder in configuration.folders_above(path):
+            project = configuration.table(self._context.base, f"{folder}pyproject.toml", "project") or {}
             if oldest := re.search(r"[>~=]=\s*3\.(\d+)", str(project.get("requires-python"))):
                 minor = int(oldest[1])
                 break
@@ -97,6 +110,14 @@ class Ruff:
 
     def check(self, tree: Tree, files: Sequence[str], codes: Sequence[str] = ()) -> list[Violation]:
         """Every violation in `files`: of `codes` if given, else of the project's rules, else of ours."""
+        while True:
+            try:
+                return self._check(tree, files, codes)
+            except _Outdated as refusal:
+                self.outdated[refusal.config] = refusal.reason
+                self._setups.clear()
+
+    def _check(self, tree: Tree, files: Sequence[str], codes: Sequence[str]) -> list[Violation]:
         groups = defaultdict(list)
         for path in files:
             setup = self.setup(path)
@@ -113,7 +134,7 @@ class Ruff:
         held = {path: tree[path] for path in files}
         if any(self.setup(path).config for path in files):
             # Rules about imports and packages look at which other files exist.
-            held |= toolchain.entries(tree, paths.is_python)
+            held |= toolchain.entries(tree, is_python)
             held |= toolchain.entries(self._context.base, lambda path: path.endswith(".toml"))
         return self._context.workspace.checkout(self._name, held | dict(_as_utf8(tree, files)), carry=False)
 
@@ -136,7 +157,9 @@ class Ruff:
         said = done.tail.replace(f"{top}/", "")
         if "required version" in said.lower():
             said += "; install that version in the project's environment"
-        raise CannotFinish(f"ruff failed with exit {done.code}: {said}")
+        elif setup.config and not self._projects_own and (unknown_setting := _UNKNOWN_SETTING.search(said)):
+            raise _Outdated(setup.config, unknown_setting[0])
+        raise toolchain.CheckerFailed(f"ruff failed with exit {done.code}: {said}")
 
     def run(self, top: Path, setup: Setup, command: str, *options: str, stdin: bytes = b"") -> processes.Exit:
         context = self._context
@@ -152,7 +175,7 @@ class Ruff:
         return done
 
     def _executable(self) -> str | Path:
-        if os.access(self._program, os.X_OK):
+        if self._program:
             return self._program
         from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 

@@ -1,4 +1,4 @@
-"""Blocks a change that causes a new mypy error, in whichever file.
+"""Blocks a change that causes a new type error, in whichever file.
 
 The rest of the package is imported while mypy is already loading.
 """
@@ -6,8 +6,8 @@ The rest of the package is imported while mypy is already loading.
 from collections.abc import Sequence
 
 from fixer_bot.context import Context
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.change import Change
-from fixer_bot.repo.paths import is_python
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers.diagnostics import python_files, reports

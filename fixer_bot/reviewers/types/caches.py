@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from fixer_bot.context import Context
+from fixer_bot.folders import cache_folder, temporary_folder
 from fixer_bot.reviewers.types.configuration import Package
 from fixer_bot.reviewers.types.launcher import Launcher
-from fixer_bot.settings.folders import cache_folder, temporary_folder
 
 _USUAL_IMPORTS = (
     "import __future__, collections, contextlib, dataclasses, datetime, decimal, functools, itertools, "

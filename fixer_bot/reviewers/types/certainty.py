@@ -44,20 +44,20 @@ class Site:
             and not isinstance(self._statement, Function)
         )
 
-    def is_likely_bug(self, base: Tree) -> bool:
+    def is_likely_bug(self, base: Tree, *, trusts_annotations: bool = True) -> bool:
         error, codes = self._error, rulebook.document("types")["unconfigured"]
         is_typed = self._in_typed_function or isinstance(self._statement, ast.AnnAssign)
         if error.fatal:
             return True
-        if error.code in codes["style"] or self._is_expected():
+        if error.code in codes["style"] or "explicitly export" in error.message or self._is_expected():
             return False
         if error.code.startswith("import"):
             return absence.module_is_missing(error, base, self._tree)
         if error.code == "assignment":
-            return self._assigns_to_declared()
+            return trusts_annotations and self._assigns_to_declared()
         if error.code == "attr-defined" and error.message.startswith("Module"):
             return absence.name_is_missing(error, base)
-        if is_typed:
+        if is_typed and trusts_annotations:
             return True
         if error.code in codes["wrong-anywhere"]:
             return error.code != "call-arg" or not self._calls_a_variable()

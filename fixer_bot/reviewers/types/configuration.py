@@ -10,9 +10,9 @@ from typing import Any
 
 from fixer_bot import text
 from fixer_bot.errors import CannotFinish
-from fixer_bot.repo import paths
+from fixer_bot.python.configuration import content, folders_above, table
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Tree
-from fixer_bot.reviewers import toolchain
 
 CONFIG_NAMES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")  # in mypy's own order
 
@@ -49,10 +49,14 @@ class Package:
         except re.error as error:
             raise CannotFinish(f"{self.config}: mypy's `exclude` is not a valid pattern: {error}") from None
 
+    @property
+    def names_its_files(self) -> bool:
+        return any(map(self.listed, ("files", "packages", "modules")))
+
     def covers(self, path: str) -> bool:
-        """Whether the project's own run of mypy reports on the file."""
+        """Whether the configuration has mypy report on the file."""
         path = path.removeprefix(self.folder)
-        if not paths.is_python(path):  # mypy finds no script in a folder
+        if not is_python(path):  # mypy finds no script in a folder
             return path in self.listed("files")
         modules = [name.replace(".", "/") for name in (*self.listed("packages"), *self.listed("modules"))]
         patterns = [*self.listed("files"), *(f"*{name}{end}" for name in modules for end in ("", ".py"))]
@@ -67,7 +71,7 @@ class Package:
 
 def package_of(path: str, base: Tree) -> Package:
     """By the nearest `pyproject.toml`, under the nearest configuration, which may be a monorepo's own."""
-    above = list(toolchain.folders_above(path))
+    above = list(folders_above(path))
     home = next((folder for folder in above if f"{folder}pyproject.toml" in base), "")
     for folder in above:
         for name in CONFIG_NAMES:
@@ -78,8 +82,8 @@ def package_of(path: str, base: Tree) -> Package:
 
 def _options(base: Tree, path: str) -> Mapping[str, Any] | None:
     if path.endswith(".toml"):
-        return toolchain.table(base, path, "tool", "mypy")
-    source = text.decode_document(toolchain.content(base, path))
+        return table(base, path, "tool", "mypy")
+    source = text.decode_document(content(base, path))
     if path.endswith(".cfg") and not re.search(r"(?m)^\[mypy\]", source):
         return None
     parser = configparser.RawConfigParser()

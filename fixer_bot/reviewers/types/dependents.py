@@ -1,198 +1,139 @@
 """The files in which a change may cause a type error, though it doesn't touch them."""
 
-import ast
-import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
-from fixer_bot.python.syntax import Function
-from fixer_bot.repo import paths
-from fixer_bot.repo.change import Change, FileChange
-from fixer_bot.repo.tree import Tree
-from fixer_bot.reviewers.diagnostics import modules
-from fixer_bot.reviewers.scripts import scripts_among
-from fixer_bot.reviewers.types.interface import (
-    UNNAMED,
-    Interface,
-    Part,
-    changed_names,
-    interface,
-    is_annotated,
-)
+from fixer_bot import text
+from fixer_bot.python.imports import import_graph
+from fixer_bot.python.modules import last_part
+from fixer_bot.python.roles import is_python
+from fixer_bot.repo.change import Change
+from fixer_bot.reviewers.types.affected import Affected, Source
+from fixer_bot.reviewers.types.edits import edited_in
 
-FEW = 30  # files, which are quicker to check than to choose among
+# mypy reads about 150 KB of unannotated code a second, and says little of it that isn't a guess. A project
+# with more than the first amount of it has only the second amount checked: Django has 15 MB.
+MUCH_UNTYPED_CODE = 2_000_000
+UNTYPED_ALLOWANCE = 300_000
 
-_NESTED = r"((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)"
-_SUBCLASS = re.compile(rf"\bclass (\w+)(?:\[.*?\])?\({_NESTED}\)")
-_ALIAS = re.compile(r"(?m)^(?:type )?(\w+) *([:=].*)")
-_RENAMED = re.compile(r"(?m)^(?:from \S+ import .*?| +)?\b(\w+) as (\w+),?$")
-_SIGNATURE = re.compile(rf"\bdef (?!__)(\w+)\({_NESTED}\)( *->[^:]*)?")
-_ANNOTATED = re.compile(r"(?m)^ +(?:self\.)?(\w+): ([^=\n]*)")
+_CLASS = re.compile(r"\bclass (\w+)(?:\[.*?\])?\(((?:[^()]|\([^()]*\))*)\)")
 
 
-def dependents(change: Change) -> list[str]:
-    """Nothing while every interface stays as it was."""
-    sources = _Sources(change.candidate)
-    found: set[str] = set()
+@dataclass(frozen=True)
+class Dependents:
+    files: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # unannotated files beyond the allowance
+
+
+def dependents(
+    change: Change, checks_untyped_code: Callable[[str], bool], cache: Path | None = None
+) -> Dependents:
+    """The importers, direct or not, that use something affected. None while no interface changes."""
+    fresh = Affected()
+    own: defaultdict[str, set[str]] = defaultdict(set)
+    extended: set[str] = set()
     for file in change.files:
-        if paths.is_python(file.old_path) and file.old is not None:
-            found.update(_of(file, sources))
-    return sorted(found)
+        if not is_python(file.path) and not is_python(file.old_path):
+            continue
+        edited = edited_in(file, checks_untyped_code=checks_untyped_code(file.path))
+        for path in (file.old_path, file.path) if edited.names else ():
+            own[path] |= edited.names
+            fresh.names[last_part(path)] |= edited.names
+        fresh.members |= edited.members
+        extended |= edited.extended
+    if not fresh:
+        return Dependents()
+
+    sources = _importers(change, cache)
+    allowance = _Allowance(sources, change, checks_untyped_code)
+    sources.sort(key=lambda source: _unlikeliness(source, fresh))
+    found: set[str] = set()
+    affected = Affected()
+    while fresh := affected.take(fresh):
+        passed_on = Affected()
+        for source in sources:
+            is_edited = source.path in own and source.path not in found
+            if not (is_edited or source.may_use(fresh)) or not allowance.has_room_for(source):
+                continue
+            spread = source.passes_on(affected, own.get(source.path, set()))
+            if spread is not None:
+                allowance.spend_on(source)
+                found.add(source.path)
+                passed_on.take(spread)
+        fresh = passed_on
+    for source in _mixing_in(extended, sources):
+        if allowance.has_room_for(source):
+            allowance.spend_on(source)
+            found.add(source.path)
+    return Dependents(tuple(sorted(found - set(change.paths))), tuple(sorted(allowance.refused)))
 
 
-def module_word(path: str) -> str:
-    """The last part of a module's name, which an import of it spells out."""
-    return posixpath.basename(posixpath.splitext(path)[0].removesuffix("/__init__"))
+def _importers(change: Change, cache: Path | None) -> list[Source]:
+    """The changed files and all that import them, directly or not, nearest first."""
+    deleted = tuple(path for path in change.paths if path not in change.candidate)
+    graph = import_graph(change.candidate, cache, deleted)
+    readable = set(graph.files)
+    reached = graph.distances(filter(is_python, change.paths))
+    files = change.candidate.read_many(path for path in reached if path in readable)
+    return [Source(path, text.decode(data).replace("\r", "")) for path, data in files]
 
 
-class _Sources:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self.modules = modules(tree, tree)
-
-    @cached_property
-    def texts(self) -> dict[str, str]:
-        files = self._tree.read_many(self.modules + scripts_among(self._tree, self._tree))
-        return {path: data.decode("utf-8", "replace").replace("\r", "") for path, data in files}
-
-    def saying(self, words: Iterable[str], form: str = r"\b{}\b") -> set[str]:
-        words = set(words)
-        pattern = re.compile(form.format(f"(?:{'|'.join(map(re.escape, words))})"))
-        mentioning = (path for path, text in self.texts.items() if any(word in text for word in words))
-        return {path for path in mentioning if pattern.search(self.texts[path])}
-
-    def importing(self, path: str) -> set[str]:
-        statement = r"(?m)^\s*(?:from|import) (?:[^\n(]*|[^\n(]*\([^)]*)\b{}\b"
-        found = self.saying([module_word(path)], statement)
-        if path.endswith(("/__init__.py", "/__init__.pyi")):
-            inside = (each for each in self.texts if each.startswith(path.rpartition("__init__")[0]))
-            found |= {each for each in inside if re.search(r"from \.+ import", self.texts[each])}
-        return found
-
-    def reaching(self, path: str, *, by_star: bool = False) -> set[str]:
-        """The importers of a module, and theirs in turn; `by_star`, only those of one that re-exports it."""
-        found: set[str] = set()
-        waiting = [path]
-        for module in waiting:
-            for each in self.importing(module) - found:
-                found.add(each)
-                if paths.is_python(each) and (
-                    not by_star or f"{module_word(module)} import *" in self.texts[each]
-                ):
-                    waiting.append(each)
-        return found
-
-    def standing_for(self, names: set[str], *, in_annotations: bool = False) -> set[str]:
-        """The names, with their subclasses, aliases and module-level instances."""
-        found, fresh = set(names), names
-        while fresh:
-            links = (link for path in self.saying(fresh) for link in _links(self.texts[path], in_annotations))
-            fresh = {name for name, uses in links if not fresh.isdisjoint(re.findall(r"\w+", uses))} - found
-            fresh = {name for name in fresh if not name.startswith("__")}
-            found |= fresh
-            in_annotations = False
-        return found
+def _unlikeliness(source: Source, edited: Affected) -> tuple[bool, bool]:
+    """Those that name an edited member are the likeliest to break."""
+    names_a_member = any(f".{member}" in source.text for member in edited.members)
+    names_its_owner = any(name in source.text for names in edited.names.values() for name in names)
+    return not names_a_member, not names_its_owner
 
 
-def _links(source: str, in_annotations: bool) -> Iterator[tuple[str, str]]:
-    """Each name that is declared in terms of others, with that text."""
-    yield from _SUBCLASS.findall(source)
-    yield from _ALIAS.findall(source)
-    yield from ((alias, name) for name, alias in _RENAMED.findall(source))
-    if in_annotations:
-        yield from _ANNOTATED.findall(source)
-        yield from ((name, inputs + output) for name, inputs, output in _SIGNATURE.findall(source))
+def _mixing_in(classes: set[str], sources: list[Source]) -> Iterator[Source]:
+    """The files that join one of the classes, or a subclass, to another base, where a member may clash."""
+    family, fresh = set(classes), classes
+    while fresh:
+        names = "|".join(fresh)
+        parent = re.compile(rf"\b(?:{names})\b")
+        children = set()
+        for source in sources:
+            if not any(name in source.text for name in fresh):
+                continue
+            children.update(re.findall(rf"\b(?:{names}) as (\w+)", source.text))
+            for name, bases in _CLASS.findall(source.text):
+                if parent.search(bases):
+                    children.add(name)
+                    if "," in bases:
+                        yield source
+        fresh = children - family
+        family |= fresh
 
 
-def _of(file: FileChange, sources: _Sources) -> set[str]:
-    old = interface(file.old_text)
-    new = interface(file.new_text) if file.new is not None and file.path == file.old_path else None
-    names = changed_names(old, new) if old is not None and new is not None else {UNNAMED}
-    if names and len(sources.modules) <= FEW:
-        importers = sources.reaching(file.old_path)
-        tops = {name.partition(".")[0] for name in names}
-        is_addition = old is not None and not any(
-            top in old or top == UNNAMED or top.startswith("__") for top in tops
-        )
-        return importers & sources.saying(tops) if is_addition else importers
-    if old is None or new is None:
-        return sources.reaching(file.old_path, by_star=True)
-    found = set()
-    for name in names:
-        found |= _users(name, old, new, file.path, sources)
-    return found
+class _Allowance:
+    """Bounds the unannotated code checked in a large project, unless it has mypy check such code itself."""
+
+    def __init__(self, sources: list[Source], change: Change, is_asked_for: Callable[[str], bool]) -> None:
+        self.refused: set[str] = set()
+        self._left = UNTYPED_ALLOWANCE
+        self._costs = {
+            source.path: len(source.text)
+            for source in sources
+            if _is_untyped(source.text) and not is_asked_for(source.path)
+        }
+        if sum(self._costs.values()) <= MUCH_UNTYPED_CODE:
+            self._costs.clear()
+        for path in change.paths:
+            self._costs.pop(path, None)
+
+    def has_room_for(self, source: Source) -> bool:
+        if self._left <= 0 and source.path in self._costs:
+            self.refused.add(source.path)
+            return False
+        return True
+
+    def spend_on(self, source: Source) -> None:
+        self._left -= self._costs.pop(source.path, 0)
 
 
-def _users(name: str, old: Interface, new: Interface, path: str, sources: _Sources) -> set[str]:
-    owner, _, member = name.rpartition(".")
-    before, after = old.get(name), new.get(name)
-    if name == "__all__" and before and after:
-        was, now = (set(re.findall(r"'(\w+)'", " ".join(part.declared))) for part in (before, after))
-        return sources.saying(was - now)
-    if name in (UNNAMED, "__all__", "__getattr__"):
-        # Order, comments and statements that bind nothing are the module's own affair, star imports apart.
-        lost = set(before.declared if before else ()) - set(after.declared if after else ())
-        return sources.reaching(path, by_star=True) if lost else set()
-    if before and after and (before.declared == after.declared or _only_takes_more(before, after)):
-        return set()
-    if owner:
-        return (
-            _member_users(owner, member, before, after, sources) if owner in old and owner in new else set()
-        )
-    if before is None:
-        return set()
-    if all(isinstance(node, ast.Import | ast.ImportFrom) for node in before.nodes):
-        # An imported name is a common word in files that have nothing to do with this module.
-        word = re.escape(module_word(path))
-        taking = rf"(?:\b{word}\.|(?:\b{word}|from \.+) import (?:[^\n(]*|\([^)]*)\b){{}}\b"
-        is_starred = sources.saying([module_word(path)], r"\b{} import \*")
-        return sources.saying([name]) if is_starred else sources.saying([name], taking)
-    is_value = not isinstance(before.nodes[0], Function | ast.ClassDef)
-    return sources.saying(sources.standing_for({name}, in_annotations=is_value))
-
-
-def _member_users(
-    owner: str, member: str, before: Part | None, after: Part | None, sources: _Sources
-) -> set[str]:
-    nodes = [node for part in (before, after) if part for node in part.nodes]
-    typed = any(
-        isinstance(node, ast.AnnAssign) or (isinstance(node, Function) and is_annotated(node))
-        for node in nodes
-    )
-    # A field or an abstract method changes what the class can be called with.
-    shapes_class = any(
-        (isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name))
-        or any("abstract" in ast.dump(each) for each in getattr(node, "decorator_list", ()))
-        for node in nodes
-    )
-    if member.startswith("__") and member.endswith("__"):
-        return sources.saying(sources.standing_for({owner})) if before or typed else set()
-    found = sources.saying([member], r"\b{}\b" if before else r"\bdef {0}\b|\b{0} *[:=]") if member else set()
-    if found and (before is None or (len(found) > FEW and not typed)):
-        found &= sources.saying(sources.standing_for({owner}))
-    return found | sources.saying(sources.standing_for({owner})) if shapes_class else found
-
-
-def _only_takes_more(before: Part, after: Part) -> bool:
-    """Whether a function with no annotations only gained optional parameters, which breaks no call."""
-    match before.nodes, after.nodes:
-        case [ast.FunctionDef() as old], [ast.FunctionDef() as new] if not is_annotated(new):
-            return all(
-                (
-                    [*map(ast.dump, old.decorator_list)] == [*map(ast.dump, new.decorator_list)],
-                    _names(old.args.posonlyargs) == _names(new.args.posonlyargs),
-                    _names(old.args.args) == _names(new.args.args)[: len(old.args.args)],
-                    len(old.args.args) - len(old.args.defaults)
-                    >= len(new.args.args) - len(new.args.defaults),
-                    set(_names(old.args.kwonlyargs)) <= set(_names(new.args.kwonlyargs)),
-                    all(new.args.kw_defaults),
-                    new.args.vararg or not old.args.vararg,
-                    new.args.kwarg or not old.args.kwarg,
-                )
-            )
-    return False
-
-
-def _names(parameters: list[ast.arg]) -> list[str]:
-    return [each.arg for each in parameters]
+def _is_untyped(source: str) -> bool:
+    """Most of its functions have no annotation."""
+    return source.count("->") * 2 < source.count("def ")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.change import FileChange
+from fixer_bot.reviewers.types.edits import PLAIN_DECORATORS
 from fixer_bot.reviewers.types.interface import (
     UNNAMED,
     Interface,
@@ -17,7 +18,6 @@ from fixer_bot.reviewers.types.interface import (
 )
 
 OLD, NEW = "__old.py", "__new.py"
-_PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "cached_property")
 _IMPORT = ast.Import | ast.ImportFrom
 
 
@@ -30,8 +30,9 @@ def excerpts(file: FileChange, others: Sequence[FileChange]) -> dict[str, str]:
     before, after = interface(file.old_text), interface(file.new_text)
     if before is None or after is None:
         raise Doubt
-    added = changed_names(before, after)
-    for name in added:
+    if [name for name in before if name in after] != [name for name in after if name in before]:
+        raise Doubt
+    for name in changed_names(before, after):
         _require_harmless_addition(name, before, after)
         is_import = all(isinstance(node, _IMPORT) for node in after[name].nodes)
         texts = [file.old_text, *(each.new_text for each in others if not is_import)]
@@ -51,7 +52,7 @@ def _require_harmless_addition(name: str, before: Interface, after: Interface) -
     nodes = after[name].nodes
     if owner in before:
         decorators = {ast.unparse(each) for node in nodes for each in getattr(node, "decorator_list", ())}
-        if not all(isinstance(node, Function) for node in nodes) or decorators - {*_PLAIN_DECORATORS}:
+        if not all(isinstance(node, Function) for node in nodes) or decorators - PLAIN_DECORATORS:
             raise Doubt
 
 

@@ -1,91 +1,156 @@
-"""Which of mypy's errors a change causes, and which of those block."""
+"""Which type errors a change causes, by each checker that the project uses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 
 from fixer_bot import text
 from fixer_bot.context import Context
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
-from fixer_bot.results import Finding, Severity, Verdict
+from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers import diagnostics
 from fixer_bot.reviewers.diagnostics import modules, python_files
-from fixer_bot.reviewers.types import probe
-from fixer_bot.reviewers.types.dependents import FEW, dependents
+from fixer_bot.reviewers.own_commands import own_commands
+from fixer_bot.reviewers.types import checkers, probe
+from fixer_bot.reviewers.types.dependents import dependents
 from fixer_bot.reviewers.types.launcher import Launcher
-from fixer_bot.reviewers.types.mypy import Error, Mypy
+from fixer_bot.reviewers.types.mypy import UNTYPED_CODE_TOO, Error, Mypy
 from fixer_bot.settings import rulebook
+
+FEW = 30  # modules, which are as quick to check whole as by their edited parts
 
 
 def verdict_on(change: Change, context: Context, launcher: Launcher) -> Verdict:
-    verdict = _caused(change, Mypy(context, launcher), context)
-    unanswered, evidence = diagnostics.answer_reports(
-        diagnostics.reports(context, "types"),
-        change,
-        lambda tree, files: _with_reported(tree, files, context, launcher),
+    mypy = Mypy(context, launcher)
+    code = [path for path in change.paths if is_python(path)] + python_files(change.candidate, change.paths)
+    others = {path: checkers.configured_for(path, context) for path in code}
+    for_mypy = [
+        path for path in code if not others[path] or (mypy.package(path).config and launcher.is_projects_own)
+    ]
+    verdicts = []
+    if for_mypy or not code:
+        judge = partial(_by_mypy, change, mypy, context)
+        verdicts.append(diagnostics.unless_broken("types", change, judge, partial(mypy.check, side="base")))
+    for configured in dict.fromkeys(found for applying in others.values() for found in applying):
+        verdicts.append(_by_other(configured, change, context))
+    return _together(verdicts)
+
+
+def _together(verdicts: list[Verdict]) -> Verdict:
+    ran = {verdict.ran for verdict in verdicts}
+    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    return replace(
+        verdicts[0],
+        findings=tuple(dict.fromkeys(findings) if "error" in ran else findings),
+        detail="; ".join(verdict.detail for verdict in verdicts),
+        ran="error" if "error" in ran else "yes" if "yes" in ran else "skipped",
     )
-    ran = "yes" if evidence == "finding" else verdict.ran
-    return Verdict((*verdict.findings, *unanswered), verdict.detail, evidence, ran)
 
 
 def all_findings(tree: Tree, files: Sequence[str], context: Context, launcher: Launcher) -> list[Finding]:
+    from fixer_bot.reviewers.types.severity import reported_findings
+
     mypy = Mypy(context, launcher)
-    found = _with_reported(tree, python_files(tree, files), context, launcher)
-    return [_finding(each, tree, mypy, context) for each in found]
+    found = _with_reported(mypy, context, tree, python_files(tree, files))
+    return reported_findings(found, tree, mypy, context)
+
+
+def _by_mypy(change: Change, mypy: Mypy, context: Context) -> Verdict:
+    verdict = _caused(change, mypy, context)
+    unanswered, evidence = diagnostics.answer_reports(
+        diagnostics.reports(context, "types"), change, partial(_with_reported, mypy, context)
+    )
+    ran = "yes" if evidence == "finding" else verdict.ran
+    return replace(verdict, findings=(*verdict.findings, *unanswered), evidence=evidence, ran=ran)
 
 
 def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
-    files = [*change.paths, *(path for path in dependents(change) if path not in change.paths)]
-    files = [path for path in files if not paths.matches(path, context.settings.exclude)]
-    checked = [
-        path for path in python_files(change.candidate, files) if not mypy.package(path).excludes(path)
-    ]
+    def is_wanted(path: str) -> bool:
+        return not paths.matches(path, context.settings.exclude) and not mypy.package(path).excludes(path)
+
+    def checks_untyped_code(path: str) -> bool:
+        return mypy.package(path).checks_untyped_code
+
+    users = dependents(change, checks_untyped_code, context.workspace.cache("imports"))
+    checked = python_files(change.candidate, filter(is_wanted, [*change.paths, *users.files]))
     if not checked:
         return Verdict.skipped("no Python file to check")
-    is_contained = set(checked) <= set(modules(change.candidate, change.paths))
+    is_contained = set(checked) == set(modules(change.candidate, change.paths))
     if is_contained and len(modules(change.base, change.base)) > FEW and probe.passes(change, mypy, context):
         return Verdict(detail=_detail(f"the edited parts of {text.plural(len(checked), 'file')}", mypy))
+    verdict = _compared(change, checked, mypy, context)
+    if left_out := list(filter(is_wanted, users.left_out)):
+        files = text.plural(len(left_out), "more unannotated file")
+        phrase = f"{files} that may use what changed; mypy's `check_untyped_defs` has all of them checked"
+        return replace(verdict, unchecked=(phrase,))
+    return verdict
+
+
+def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) -> Verdict:
     new = mypy.check(change.candidate, checked, "candidate")
-    old = mypy.check(change.base, python_files(change.base, files), "base") if new else []
+    # An error may have moved here from any changed file, or be one of an imported file that can't be read.
+    faulty = {error.path for error in new}
+    suspects = [path for path in checked if path in faulty or any(error.fatal for error in new)]
+    old = (
+        mypy.check(change.base, python_files(change.base, [*change.paths, *suspects]), "base") if new else []
+    )
     comparison = diagnostics.compare(old, new, change)
-    mended = {each.path for each in old if each.fatal}
-    own = set(diagnostics.on_own_lines(comparison.new, change, mended))
-    fatal = [each for each in comparison.new if each.fatal and each.path in change.paths]
-    errors = [each for each in comparison.new if each in own and not each.fatal and _matters(each, mypy)]
-    findings = [_finding(each, change.candidate, mypy, context) for each in (*fatal, *errors)]
-    unread = {each.path: each.message for each in new if each.fatal and each not in fatal}
+    mended = {error.path for error in old if error.fatal}
+    own = diagnostics.on_own_lines(comparison.new, change, mended)
+    fatal = [error for error in comparison.new if error.fatal and error.path in change.paths]
+    findings = []
+    if errors := [*fatal, *(error for error in own if not error.fatal)]:
+        from fixer_bot.reviewers.types.severity import findings_for
+
+        findings = findings_for(errors, change.candidate, mypy, context)
+    unread = {error.path: error.message for error in new if error.fatal and error not in fatal}
     notes = [f"{path} could not be read on the base either ({message})" for path, message in unread.items()]
     if not findings and unread.keys() >= set(checked):
         return Verdict.skipped("; ".join(notes))
     return Verdict(tuple(findings), "; ".join([_detail(text.plural(len(checked), "file"), mypy), *notes]))
 
 
-def _matters(error: Error, mypy: Mypy) -> bool:
-    """That a library ships no stubs is of interest only to a project that uses mypy."""
-    return error.code != "import-untyped" or mypy.package(error.path).covers(error.path)
-
-
 def _detail(checked: str, mypy: Mypy) -> str:
     return "; ".join([f"mypy checked {checked}", *sorted(mypy.complaints)])
 
 
-def _with_reported(tree: Tree, files: list[str], context: Context, launcher: Launcher) -> list[Error]:
+def _with_reported(mypy: Mypy, context: Context, tree: Tree, files: list[str]) -> list[Error]:
     """An issue may report what mypy finds only when asked."""
     switches = rulebook.document("types")["switches"]
-    flags = sorted(
-        {switches[each.code] for each in diagnostics.reports(context, "types") if each.code in switches}
-    )
-    return Mypy(context, launcher, flags).check(tree, files, "base" if tree == context.base else "candidate")
+    codes = {report.code for report in diagnostics.reports(context, "types")}
+    flags = (*UNTYPED_CODE_TOO, *sorted(switches[code] for code in codes & switches.keys()))
+    return mypy.with_flags(flags).check(tree, files, "base" if tree == context.base else "candidate")
 
 
-def _finding(error: Error, tree: Tree, mypy: Mypy, context: Context) -> Finding:
-    from fixer_bot.reviewers.types.certainty import Site
+def _by_other(configured: checkers.Configured, change: Change, context: Context) -> Verdict:
+    name = configured.checker.name
+    commands = own_commands(context.base, name, configured.folder)
 
-    site, package = Site(error, tree), mypy.package(error.path)
-    is_asked_for = package.covers(error.path) and (package.checks_untyped_code or not site.is_in_untyped_body)
-    # With none of the project's dependencies at hand, a missing one says nothing about the change.
-    if context.python.is_own and error.code in rulebook.document("types")["needs-dependencies"]:
-        is_asked_for = False
-    blocks = is_asked_for or site.is_likely_bug(context.base)
-    severity: Severity = "error" if blocks else "warning"
-    return rulebook.finding(error.rule, error.path, error.line, severity=severity, message=error.message)
+    def check(tree: Tree, _: object = None) -> list[checkers.Complaint]:
+        return [
+            found for found in checkers.complaints(configured, tree, context) if commands.look_at(found.path)
+        ]
+
+    def judge() -> Verdict:
+        new = check(change.candidate)
+        old = check(change.base) if new else []
+        habits = set(filter(_is_style, diagnostics.habits(old)))
+        findings = [_finding(found, habits) for found in diagnostics.compare(old, new, change).new]
+        return Verdict(tuple(findings), f"{name} checked the files of {configured.config}")
+
+    return diagnostics.unless_broken("types", change, judge, check)
+
+
+def _is_style(code: str) -> bool:
+    return any(fnmatchcase(code, pattern) for pattern in rulebook.document("types")["others"]["style"])
+
+
+def _finding(found: checkers.Complaint, habits: set[str]) -> Finding:
+    finding = rulebook.finding(found.rule, found.path, found.line, message=found.message)
+    if found.code in habits:
+        return replace(finding, severity="warning", hint=diagnostics.HABIT)
+    return finding if found.is_error else replace(finding, severity="warning")

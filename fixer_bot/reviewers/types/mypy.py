@@ -11,9 +11,9 @@ from typing import Literal
 
 from fixer_bot import processes, text
 from fixer_bot.context import Context
-from fixer_bot.errors import CannotFinish
+from fixer_bot.python.configuration import folders_above
 from fixer_bot.python.modules import source_roots
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import REGULAR, Entry, Tree
 from fixer_bot.retries import Setback, retrying
 from fixer_bot.reviewers import toolchain
@@ -31,7 +31,6 @@ _ERROR = re.compile(
 )
 _RAISED = re.compile(r"(?m)^Traceback \(most.*\n(?: .*\n)*(.+)")
 _OPTIONS = (
-    "--check-untyped-defs",
     "--namespace-packages",
     "--explicit-package-bases",
     "--show-error-end",
@@ -46,6 +45,7 @@ _OPTIONS = (
     "--interactive",
     "--junit-xml=",
 )
+UNTYPED_CODE_TOO = ("--check-untyped-defs",)
 _ANYTHING = b"from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n"
 
 
@@ -58,13 +58,16 @@ class Error(Diagnostic):
 class Mypy:
     """Both sides share a scratch tree. Each has a cache of its own, so checking one keeps the other warm."""
 
-    def __init__(self, context: Context, launcher: Launcher, flags: Sequence[str] = ()) -> None:
+    def __init__(self, context: Context, launcher: Launcher, flags: Sequence[str] = UNTYPED_CODE_TOO) -> None:
         self.complaints: set[str] = set()  # what mypy said of the project's configuration
         self._context, self._launcher, self._flags = context, launcher, flags
         self._packages: dict[str, Package] = {}
 
+    def with_flags(self, flags: Sequence[str]) -> "Mypy":
+        return Mypy(self._context, self._launcher, flags)
+
     def package(self, path: str) -> Package:
-        folder = next(toolchain.folders_above(path))
+        folder = next(folders_above(path))
         if folder not in self._packages:
             self._packages[folder] = package_of(path, self._context.base)
         return self._packages[folder]
@@ -74,7 +77,7 @@ class Mypy:
     ) -> list[Error]:
         """The errors in `files`, and any that stop mypy from reading a file that they import."""
         # mypy takes every script for one module, `__main__`, so each is given a file name of its own.
-        names = {path if paths.is_python(path) else f"{path}__script.py": path for path in files}
+        names = {path if is_python(path) else f"{path}__script.py": path for path in files}
         scripts = {name: tree[path] for name, path in names.items() if name != path}
         groups = defaultdict(list)
         for name, path in names.items():
@@ -90,14 +93,16 @@ class Mypy:
 
     def _held(self, tree: Tree, package: Package) -> dict[str, Entry]:
         base = self._context.base
-        held = toolchain.entries(tree, lambda path: paths.is_python(path) or path.endswith("py.typed"))
+        held = toolchain.entries(tree, lambda path: is_python(path) or path.endswith("py.typed"))
+        if package.listed("plugins"):  # Django's imports the settings, which may read any file
+            held = dict(tree.entries)
         held |= toolchain.entries(base, lambda path: path.endswith(CONFIG_NAMES))
         # A plug-in is code that mypy runs, so it is the base's.
         plugins = (package.folder + name for name in package.listed("plugins"))
         held |= {path: base[path] for path in plugins if path in base}
         if self._is_installed_editable():
             # mypy would find a deleted module in the real checkout.
-            gone = (path for path in base.entries.keys() - tree.entries.keys() if paths.is_python(path))
+            gone = (path for path in base.entries.keys() - tree.entries.keys() if is_python(path))
             still_there = [path for path in gone if (self._context.repo.root / path).exists()]
             held |= {path: Entry(REGULAR, base.objects.add(b"")) for path in still_there}
         # mypy refuses a whole run for a package whose name can't be imported.
@@ -125,12 +130,15 @@ class Mypy:
             return []
         top = self._context.workspace.checkout("types", held)
         cache = caches.folder(self._context, side, package, self._flags)
-        done = retrying(
-            lambda: self._run(package, top, files, roots, cache),
-            {"corrupt-cache": lambda: caches.forget(cache)},
-            self._context.budget,
-            self._context.emit,
-        )
+        try:
+            done = retrying(
+                lambda: self._run(package, top, files, roots, cache),
+                {"corrupt-cache": lambda: caches.forget(cache)},
+                self._context.budget,
+                self._context.emit,
+            )
+        except Setback as crash:
+            raise toolchain.CheckerFailed(str(crash)) from None
         said = done.stdout + done.stderr
         found = [self._error(match, package, top, held) for match in _ERROR.finditer(said)]
         if any(_is_misplaced(each.path, files, held) for each in found) and not fresh:
@@ -144,10 +152,10 @@ class Mypy:
             halves = (files[0::2], files[1::2])
             return [each for half in halves for each in self._errors(package, held, half, roots, side)]
         stub = Entry(REGULAR, self._context.base.objects.add(_ANYTHING))
-        fatal = {each.path: each for each in reversed(found) if each.fatal and paths.is_python(each.path)}
+        fatal = {each.path: each for each in reversed(found) if each.fatal and is_python(each.path)}
         fatal = {path: each for path, each in fatal.items() if held.get(path, stub) != stub}
         if not fatal:
-            raise CannotFinish(self._failure(done, top))
+            raise toolchain.CheckerFailed(self._failure(done, top))
         rest = held | dict.fromkeys(fatal, stub)
         rest = {
             path: rest[path] for path in rest if path not in fatal or "shadows" not in fatal[path].message
@@ -169,7 +177,7 @@ class Mypy:
         self, package: Package, top: Path, files: list[str], roots: list[str], cache: Path
     ) -> processes.Exit:
         options, cwd = self._options(package), top / package.folder
-        if package.config is None and not self._flags and not cache.exists():
+        if package.config is None and self._flags == UNTYPED_CODE_TOO and not cache.exists():
             caches.seed(cache, options, self._launcher)
         # Relative paths keep a cache valid wherever the scratch tree is.
         search = os.pathsep.join(os.path.relpath(top / root, cwd) for root in roots)
@@ -182,7 +190,7 @@ class Mypy:
         for line in done.stderr.split("\n"):
             if package.config and line.startswith(f"{package.config_name}:"):
                 if not re.match(r".*?: (\[[^]]*\]: |No \[mypy\] section)", line):
-                    raise CannotFinish(self._failure(done, top))
+                    raise toolchain.CheckerFailed(self._failure(done, top))
                 if "report type" not in line:  # the launcher has switched those off
                     self.complaints.add(line)
         return done

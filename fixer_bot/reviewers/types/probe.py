@@ -15,11 +15,11 @@ from contextlib import suppress
 from fixer_bot import text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
-from fixer_bot.repo import paths
+from fixer_bot.python.configuration import content
+from fixer_bot.python.modules import last_part
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import REGULAR, Entry
-from fixer_bot.reviewers import toolchain
-from fixer_bot.reviewers.types.dependents import module_word
 from fixer_bot.reviewers.types.excerpts import NEW, OLD, Doubt, excerpts
 from fixer_bot.reviewers.types.interface import interface
 from fixer_bot.reviewers.types.mypy import Error, Mypy
@@ -30,7 +30,7 @@ _BLINDING = ("name-defined", "used-before-def")  # what follows such an error is
 
 def passes(change: Change, mypy: Mypy, context: Context) -> bool:
     """Whether the change is sure to cause no error in its own files."""
-    files = [file for file in change.files if paths.is_python(file.path) or paths.is_python(file.old_path)]
+    files = [file for file in change.files if is_python(file.path) or is_python(file.old_path)]
     if not all(_suits(file, change, mypy) for file in files):
         return False
     sources: dict[str, str] = {}
@@ -54,7 +54,7 @@ def _suits(file: FileChange, change: Change, mypy: Mypy) -> bool:
     """Whether it is an edit to a package's module, which mypy would treat as it treats one beside it."""
     folder, name = posixpath.split(file.path)
     config = mypy.package(file.path).config
-    settings = text.decode(toolchain.content(change.base, config)) if config else ""
+    settings = text.decode(content(change.base, config)) if config else ""
     edits = (line for hunk in file.hunks for line in (*hunk.removed, *hunk.added))
     return (
         file.path == file.old_path
@@ -87,7 +87,7 @@ def _is_about_the_code(error: Error) -> bool:
 
 def _as_last_checked(change: Change, context: Context) -> dict[str, Entry]:
     """Earlier versions of files whose interface is still the same, so that a commit leaves the cache warm."""
-    record = context.workspace.cache("types") / "probed-1.json"
+    record = context.workspace.cache("types") / "probed-2.json"
     base = {path: entry.blob for path, entry in change.base.entries.items() if path.endswith(".py")}
     held: dict[str, str] = {}
     digests: dict[str, str] = {}
@@ -114,4 +114,4 @@ def _has_own_section(path: str, settings: str) -> bool:
     """Whether a module pattern in mypy's configuration ends in this module's name."""
     lines = re.findall(r"(?m)^\[mypy-.*|^module *= *(?:\[[^]]*|.*)", settings)
     ending = r"(?![\w.])" if path.endswith("/__init__.py") else r"\b"
-    return any(re.search(rf"\b{re.escape(module_word(path))}{ending}", line) for line in lines)
+    return any(re.search(rf"\b{re.escape(last_part(path))}{ending}", line) for line in lines)

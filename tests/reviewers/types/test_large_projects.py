@@ -6,7 +6,8 @@ import pytest
 
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.types import Types
-from fixer_bot.reviewers.types.dependents import FEW, dependents
+from fixer_bot.reviewers.types.dependents import Dependents, dependents
+from fixer_bot.reviewers.types.judging import FEW
 
 CART = """\
 import os
@@ -42,11 +43,9 @@ FILES = {
     "shop/cart.py": CART,
     "shop/till.py": "from shop.cart import Cart\n\nclass Till:\n"
     "    def ring(self, cart: Cart) -> int:\n        return 1\n",
-    "sums.py": "def of(basket):\n    return basket.total(1)\n",
     "renamed.py": "import shop\nshop.new_cart\n",
-    "sizes.py": "def of(basket):\n    return basket.size\n",
     "limits.py": "from shop.cart import LIMIT, os\n",
-    "labels.py": "def of(basket):\n    return basket.label('')\n",
+    "labels.py": "from shop import new_cart\nnew_cart(None).label('')\n",
     "big.py": "from shop.cart import Cart\nclass Big(Cart): ...\n",
     "bigger.py": "from big import Big\nBig\n",
     **{f"other_{number}.py": "import os\n" for number in range(FEW)},
@@ -66,19 +65,26 @@ def change_to(context, old, new):
     [
         ("return prefix", "return prefix * 2", ""),
         ("LIMIT = 10", "LIMIT = 11\nSTEP = 1", ""),
-        ("self, prefix", "self, prefix, suffix=''", ""),
-        ("self, prefix", "self, prefix, suffix", "labels"),
+        ("self, prefix", "self, prefix, suffix=''", "labels"),
         ("LIMIT = 10", "LIMIT = '10'", "limits"),
         ("import os\n", "", "limits"),
-        ("self.size = 0", "self.size = ''", "sizes"),
-        ("Price = int", "Price = str", "shop/base sums"),
-        ("def empty(", "def empty(size, ", "renamed shop/__init__"),
-        ("__init__(self, ", "__init__(self, size, ", "big bigger shop/till"),
+        ("def empty(", "def empty(size, ", "labels renamed shop/__init__"),
+        ("self.size = 0", "self.size = ''", "big bigger labels renamed shop/__init__ shop/till"),
     ],
 )
 def test_other_files_are_checked_only_if_they_may_use_what_changed(project, old, new, expected):
-    found = dependents(change_to(project.write(FILES).context(), old, new))
-    assert [path.removesuffix(".py") for path in found if path != "shop/cart.py"] == expected.split()
+    found = dependents(change_to(project.write(FILES).context(), old, new), lambda path: False)
+    assert [path.removesuffix(".py") for path in found.files] == expected.split()
+
+
+def test_much_untyped_code_is_checked_nearest_first_and_the_rest_is_owned_up_to(project, monkeypatch):
+    monkeypatch.setattr("fixer_bot.reviewers.types.dependents.MUCH_UNTYPED_CODE", 0)
+    monkeypatch.setattr("fixer_bot.reviewers.types.dependents.UNTYPED_ALLOWANCE", 1)
+    user = "from shop.cart import Cart\ndef of(till):\n    return Cart(till).{}\n"
+    files = {"shop/cart.py": CART, "a.py": user.format("size"), "b.py": user.format("label('')")}
+    change = change_to(project.write(files).context(), "self, prefix", "self, prefix, suffix")
+    assert dependents(change, lambda path: False) == Dependents(("b.py",), left_out=("a.py",))
+    assert dependents(change, lambda path: True) == Dependents(("a.py", "b.py"))
 
 
 def test_an_edit_to_a_body_passes_on_its_own_and_a_fault_in_one_is_still_found(project):

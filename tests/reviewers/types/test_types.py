@@ -8,7 +8,6 @@ from fixer_bot import events
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.types import Types, findings_in
-from fixer_bot.reviewers.types.dependents import dependents
 
 AREA = "def area(side: int) -> int:\n    return side * side\n"
 WRONG = "def name() -> int:\n    return 'x'\n"
@@ -156,33 +155,27 @@ def test_neither_a_mypy_py_nor_a_changed_plugin_is_run(project, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize(
-    ("config", "said"),
-    [("[mypy]\nplugins = absent.plugin\n", "Install mypy and the plug-in"), ("[mypy\n", "mypy.ini")],
-)
-def test_a_mypy_that_cannot_run_as_configured_is_no_pass(project, config, said):
-    with pytest.raises(CannotFinish, match=said):
-        found(project, {"mypy.ini": config}, {"a.py": AREA})
+def test_a_mypy_that_cannot_run_on_the_base_either_is_no_pass_until_it_is_waived(project):
+    project.commit({"mypy.ini": "[mypy]\nplugins = absent.plugin\n"}).write({"a.py": AREA})
+    code, review = project.json("review", "--only", "types")
+    assert (code, [finding["rule"] for finding in review["findings"]]) == (3, ["types/cannot-run"])
+    assert "Install mypy and the plug-in" in review["reviewers"][0]["detail"]
+    code, review = project.json("review", "--only", "types", env={"FIXER_BOT_ALLOW": "types/cannot-run"})
+    assert (code, review["reviewers"][0]["status"]) == (0, "skipped")
 
 
-def test_a_new_name_concerns_only_the_importers_that_use_it(project):
-    files = {"a.py": AREA, "b.py": "from a import area\n", "c.py": "from a import *\nsum([1])\n"}
-    base = project.commit(files).context().base
-    for added, wanted in (
-        ("def sum(): ...", ["c.py"]),
-        ("class Box:\n    size = 1", []),
-        ("del area", ["b.py", "c.py"]),
-    ):
-        assert dependents(Change.between(base, base.edited({"a.py": f"{AREA}{added}\n".encode()}))) == wanted
+def test_a_crash_that_the_change_causes_is_told_by_its_cause_alone(project):
+    plugin = """\
+        import pathlib, mypy.plugin
 
-
-def test_a_crash_is_told_by_its_cause_alone(project):
-    before = {
-        "mypy.ini": "[mypy]\nplugins = crash.py\n",
-        "crash.py": "def plugin(version):\n    raise OSError('full')\n",
-    }
+        def plugin(version):
+            if pathlib.Path("VERSION").read_text() != "1":
+                raise OSError("full")
+            return mypy.plugin.Plugin
+        """
+    before = {"mypy.ini": "[mypy]\nplugins = crash.py\n", "crash.py": dedent(plugin), "VERSION": "1"}
     with pytest.raises(CannotFinish, match=r"^mypy failed with exit \d: OSError: full$"):
-        found(project, before, {"a.py": AREA})
+        found(project, before, {"a.py": AREA, "VERSION": "2"})
 
 
 def test_running_out_of_time_is_no_pass(project):
@@ -243,8 +236,29 @@ def test_reports_and_workers_that_the_configuration_asks_for_are_off(project, tm
         "mypy/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n",
         "tool": "#!/usr/bin/python3\ndef main(): ...\n",
     }
-    assert found(project, {"mypy.ini": config}, after) == [
-        ("no-untyped-def", "warning", "tool:2"),  # the project's own run of mypy would not reach it
-        ("return-value", "error", "a.py:2"),
-    ]
+    # The project's own run of mypy would not reach `tool`.
+    assert found(project, {"mypy.ini": config}, after) == [("return-value", "error", "a.py:2")]
     assert not (tmp_path / "report").exists() and not (tmp_path / "ran").exists()
+
+
+def test_what_the_projects_own_mypy_passes_is_passed_but_for_likely_bugs(project):
+    lid = "class Box:\n    def __init__(self):\n        self.lid = None\n"
+    before = {
+        "mypy.ini": "[mypy]\ndisallow_untyped_defs = True\nwarn_return_any = True\n",
+        "Makefile": "check:\n\tmypy shop\n",
+        "shop/box.py": lid + "".join(f"def old_{number}(x): ...\n" for number in range(9)),
+    }
+    new = """\
+        from typing import Any
+        from shop.box import Box
+        def one_more(x): ...
+        def lift() -> None: Box().lid.lift()
+        def size(box: Any) -> int: return box
+        """
+    test = "from shop.box import Box\ndef test_box(x):\n    Box(1)\ndef test_lid() -> int:\n    return ''\n"
+    assert found(project, before, {"shop/new.py": dedent(new), "tests/test_box.py": test}) == [
+        ("call-arg", "error", "tests/test_box.py:3"),
+        ("no-any-return", "error", "shop/new.py:5"),
+        ("no-untyped-def", "warning", "shop/new.py:3"),  # the base breaks this rule ten times
+        ("union-attr", "warning", "shop/new.py:4"),  # the project's mypy doesn't read `__init__`
+    ]

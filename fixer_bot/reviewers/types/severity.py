@@ -1,0 +1,134 @@
+"""Which of mypy's new errors block: those that the project's own mypy would fail on, and likely bugs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from fixer_bot.context import Context
+from fixer_bot.python.configuration import folders_above
+from fixer_bot.python.roles import roles_of
+from fixer_bot.repo.tree import Tree
+from fixer_bot.results import Finding, Severity
+from fixer_bot.reviewers import diagnostics
+from fixer_bot.reviewers.own_commands import Commands, own_commands
+from fixer_bot.reviewers.types.certainty import Site
+from fixer_bot.reviewers.types.mypy import Error, Mypy
+from fixer_bot.settings import rulebook
+
+_SAMPLE = 25  # files of the base around an error, which show whether the project holds to its rule
+
+
+def findings_for(errors: Sequence[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Finding]:
+    judge = _Judge(tree, mypy, context)
+    asked = set(filter(judge.is_asked_for, errors))
+    disowned = judge.only_ours(asked)
+    likely = {error for error in errors if error not in disowned and judge.is_likely_bug(error)}
+    habitual = judge.habitual(asked - disowned - likely)
+    findings = []
+    for error in errors:
+        if error in habitual:
+            warning = _finding(error, "warning")
+            findings.append(replace(warning, hint=diagnostics.HABIT))
+        elif error in likely or (error in asked and error not in disowned):
+            findings.append(_finding(error, "error"))
+        elif judge.is_worth_a_warning(error):
+            findings.append(_finding(error, "warning"))
+    return findings
+
+
+def reported_findings(errors: Iterable[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Finding]:
+    """Every error as a finding, for one that an issue reports counts whatever the project's habits."""
+    judge = _Judge(tree, mypy, context)
+    return [
+        _finding(error, "error" if judge.is_asked_for(error) or judge.is_likely_bug(error) else "warning")
+        for error in errors
+    ]
+
+
+def _finding(error: Error, severity: Severity) -> Finding:
+    return rulebook.finding(error.rule, error.path, error.line, severity=severity, message=error.message)
+
+
+class _Judge:
+    def __init__(self, tree: Tree, mypy: Mypy, context: Context) -> None:
+        self._tree, self._mypy, self._context = tree, mypy, context
+        self._is_test = roles_of(context.base).is_test
+
+    def _commands(self, path: str) -> Commands:
+        return own_commands(self._context.base, "mypy", self._mypy.package(path).folder)
+
+    def _is_looked_at(self, path: str) -> bool:
+        """Whether the project's own run of mypy reports on the file."""
+        package = self._mypy.package(path)
+        if package.config is None:
+            return False
+        if package.names_its_files:
+            return package.covers(path) or self._commands(path).name(path)
+        return package.covers(path) and self._commands(path).look_at(path)
+
+    def _is_passed_over(self, path: str) -> bool:
+        """The project uses mypy, and has chosen to leave this file out."""
+        return self._mypy.package(path).config is not None and not self._is_looked_at(path)
+
+    def is_asked_for(self, error: Error) -> bool:
+        if not self._is_looked_at(error.path) or not self._commands(error.path).report(
+            error.path, error.code
+        ):
+            return False
+        # With none of the project's dependencies at hand, a missing one says nothing about the change.
+        if self._context.python.is_own and error.code in rulebook.document("types")["needs-dependencies"]:
+            return False
+        checks_untyped_code = self._mypy.package(error.path).checks_untyped_code
+        return checks_untyped_code or not Site(error, self._tree).is_in_untyped_body
+
+    def is_likely_bug(self, error: Error) -> bool:
+        # Tests that nobody type-checks pass stand-ins and wrong values on purpose.
+        is_loose = self._is_passed_over(error.path) and self._is_test(error.path)
+        return Site(error, self._tree).is_likely_bug(self._context.base, trusts_annotations=not is_loose)
+
+    def is_worth_a_warning(self, error: Error) -> bool:
+        if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy
+            return self._is_looked_at(error.path) and self._commands(error.path).report(
+                error.path, error.code
+            )
+        return not self._is_passed_over(error.path)
+
+    def only_ours(self, errors: set[Error]) -> set[Error]:
+        """Those that the project's mypy doesn't report, as they rest on untyped code that it doesn't read."""
+        doubted = {error for error in errors if self._may_rest_on_untyped_code(error)}
+        if not doubted:
+            return set()
+        files = sorted({error.path for error in doubted})
+        theirs = self._mypy.with_flags(()).check(self._tree, files, "candidate")
+        confirmed = {(error.path, error.line, error.code) for error in theirs}
+        return {error for error in doubted if (error.path, error.line, error.code) not in confirmed}
+
+    def _may_rest_on_untyped_code(self, error: Error) -> bool:
+        is_certain = error.fatal or error.code in rulebook.document("types")["needs-no-inference"]
+        return not is_certain and not self._mypy.package(error.path).checks_untyped_code
+
+    def habitual(self, errors: set[Error]) -> set[Error]:
+        """Those whose rule the base breaks all over. The tests may have other habits than the product."""
+        found: set[Error] = set()
+        groups = {(self._mypy.package(error.path), self._is_test(error.path)) for error in errors}
+        for package, is_test in groups:
+            base = self._context.base
+            peers = [
+                path
+                for path in diagnostics.modules(base, base)
+                if self._mypy.package(path) == package and self._is_test(path) == is_test
+            ]
+            own = [error for error in errors if self._mypy.package(error.path) == package]
+            own = [error for error in own if self._is_test(error.path) == is_test]
+            sample = _nearest(filter(self._is_looked_at, peers), {error.path for error in own})
+            habits = diagnostics.habits(self._mypy.check(base, sample, "base"))
+            found.update(error for error in own if error.code in habits)
+        return found
+
+
+def _nearest(files: Iterable[str], places: set[str]) -> list[str]:
+    shared = places.union(*map(folders_above, places))
+
+    def nearness(path: str) -> int:
+        return len(shared.intersection([path, *folders_above(path)]))
+
+    return sorted(files, key=nearness, reverse=True)[:_SAMPLE]
