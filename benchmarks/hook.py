@@ -22,7 +22,7 @@ from pathlib import Path
 from benchmarks.caches import own_caches
 from benchmarks.releases import copy_of
 
-_HOOKS = """\
+HOOKS = """\
 repos:
   - repo: local
     hooks:
@@ -32,7 +32,7 @@ repos:
          entry: mypy --ignore-missing-imports --scripts-are-modules}
       - {id: detect-secrets, name: detect-secrets, language: system, entry: detect-secrets-hook -n}
 """
-_REVIEW = ("fixer-bot", "review", "--staged")
+REVIEW = ("fixer-bot", "review", "--staged")
 _PRE_COMMIT = ("pre-commit", "run")
 
 
@@ -76,13 +76,14 @@ class Run:
     seconds: float
     cpu: float
     code: int
+    printed: str
 
 
-def timed(command: Sequence[str], repo: Path) -> Run:
+def timed(command: Sequence[str | Path], repo: Path) -> Run:
     before, started = os.times(), time.perf_counter()
-    code = subprocess.run(command, cwd=repo, capture_output=True).returncode
+    done = subprocess.run(command, cwd=repo, capture_output=True, text=True)
     seconds, after = time.perf_counter() - started, os.times()
-    return Run(seconds, sum(after[2:4]) - sum(before[2:4]), code)
+    return Run(seconds, sum(after[2:4]) - sum(before[2:4]), done.returncode, done.stdout)
 
 
 def _family(pid: int | str) -> list[str]:
@@ -121,11 +122,11 @@ def measure(case: Case, repo: Path, runs: int) -> str:
     pairs = []
     for _ in range(runs + 1):
         stage()
-        pairs.append((timed(_REVIEW, repo), timed(_PRE_COMMIT, repo)))
+        pairs.append((timed(REVIEW, repo), timed(_PRE_COMMIT, repo)))
     if any(ours.code != 0 for ours, _ in pairs):
         raise SystemExit(f"the review of {case.release}, {case.name}, did not pass")
     stage()
-    megabytes, saw_mypy = watched(lambda: timed(_REVIEW, repo))
+    megabytes, saw_mypy = watched(lambda: timed(REVIEW, repo))
     stage(original)
     ours, theirs = (statistics.median(pair[side].seconds for pair in pairs[1:]) for side in (0, 1))
     cpu = [statistics.median(pair[side].cpu for pair in pairs[1:]) for side in (0, 1)]
@@ -152,7 +153,7 @@ def main() -> None:
         for case in CASES:
             repo = Path(folder, case.release.partition("=")[0])
             if not repo.exists():
-                (copy_of(case.release, repo) / ".pre-commit-config.yaml").write_text(_HOOKS)
+                (copy_of(case.release, repo) / ".pre-commit-config.yaml").write_text(HOOKS)
                 for command in ("add -f .pre-commit-config.yaml", "commit -q -m Hooks"):
                     subprocess.run(["git", *command.split()], cwd=repo, check=True)
             print(measure(case, repo, runs), flush=True)
