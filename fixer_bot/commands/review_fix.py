@@ -19,6 +19,7 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.merging import Conflict, merged
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Attempt, FixResult, Review
+from fixer_bot.reviewers.secrets.learning import learn_change, learn_surroundings
 from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import FixOptions, ReviewOptions
 
@@ -43,6 +44,8 @@ def _mend(run: str, subject: Subject) -> FixResult:
     generator = assembly.generator_for(subject.options, context.budget)
     on_disk = context.repo.working_bytes()
     is_of_working_files = theirs.candidate == context.repo.working()
+    learn_surroundings(context)
+    learn_change(theirs, context)
     first = subject.review(theirs, context)
     review = with_scope_as_warnings(first, first)
     context = loop.with_attempt(context, theirs, review, Draft(), "person")
@@ -51,6 +54,7 @@ def _mend(run: str, subject: Subject) -> FixResult:
         return result_of(run, ending, context)
 
     def polish(change: Change, context: Context) -> Change:
+        learn_change(change, context)
         return change.to(tidy(Change.between(theirs.candidate, change.candidate), context))
 
     def review_again(passed: Attempt, revision: Change) -> Attempt:

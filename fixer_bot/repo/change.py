@@ -17,6 +17,8 @@ from fixer_bot.repo.git import Git, to_bytes
 from fixer_bot.repo.tree import SUBMODULE, Entry, Tree
 
 _DIFF = ("diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv")
+# After `@@` git quotes the start of some earlier line, which may be half a secret. A definition's name stays.
+_HEADING = re.compile(r"(?m)^(?P<ranges>@@ [-+\d, ]+ @@)(?P<definition> (?:async def|def|class) \w+)?.*$")
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,8 @@ class Change:
         """For `git apply`, unmasked."""
         forced = all(b"\0" not in (file.old or b"") + (file.new or b"") for file in self.files)
         options = ("-p", "--text" if forced else "--binary", self.base.id, self.candidate.id)
-        return self.base.objects.git(*_DIFF, *options).decode("utf-8", "surrogateescape")
+        patch = self.base.objects.git(*_DIFF, *options).decode("utf-8", "surrogateescape")
+        return _HEADING.sub(lambda header: header["ranges"] + (header["definition"] or ""), patch)
 
     @cached_property
     def fingerprint(self) -> str:

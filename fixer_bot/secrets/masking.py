@@ -1,52 +1,72 @@
 """Keeping credentials out of whatever is shown, logged or sent."""
 
+import base64
 import re
-import threading
+import zlib
+from collections.abc import Iterator
 
-from fixer_bot.secrets.detection import Credential, find_credentials
+from fixer_bot.secrets.detection import find_credentials, readable
+from fixer_bot.secrets.known import MASK, PIECE, remember, repeated_in
+from fixer_bot.secrets.values import is_path, looks_random
 
-MASK = "[masked-secret]"
-_SHORTEST = 6
-_PIECE = re.compile(r"[A-Za-z0-9+/=_-]{12,}")
+__all__ = ["MASK", "mask", "remember"]
 
-_lock = threading.Lock()
-_known: set[str] = set()
-
-
-def remember(value: str) -> None:
-    """Mask `value` from now on, also where nothing around it gives it away."""
-    if len(value) >= _SHORTEST and value not in MASK:
-        with _lock:
-            _known.add(value)
-
-
-def remember_found(credential: Credential, text: str) -> None:
-    """Remember a credential, and each piece of one that `text` spreads over lines or literals."""
-    remember(credential.value)
-    written = text[credential.start : credential.end]
-    if written != credential.value or credential.rule == "secrets/private-key":
-        for piece in _PIECE.findall(written.replace("\\n", "\n")):
-            remember(piece)
+# pytest, unittest and reprlib shorten a long value in the middle, before we see it.
+_CUT = r"(?:\.\.\.|…|\[\d+ chars\])"
+_BESIDE_A_CUT = re.compile(
+    rf"(?<![\w+/-])[\w+/-]{{{PIECE},}}+(?={_CUT})|{_CUT}(?P<after>[\w+/-]{{{PIECE},}})"
+)
+_BINARY_HUNK = re.compile(r"(?m)^(?:literal|delta) \d+\n((?:[A-Za-z][!-~]+\n)+)")
+_LARGEST_BINARY = 20 * 2**20
 
 
 def mask(text: str) -> str:
     """`text` with every credential replaced, and as many lines as before."""
-    spans = [(each.start, each.end) for each in find_credentials(text)]
-    # What one line gives away by its name may stand on another with none.
-    values = {text[start:end] for start, end in spans if end - start >= 12}
-    with _lock:
-        values |= _known
-    for value in values:
-        at = text.find(value)
-        while at >= 0:
-            spans.append((at, at + len(value)))
-            at = text.find(value, at + len(value))
     parts, done = [], 0
+    spans = [*_secrets_in(text), *_beside_a_cut(text), *_in_binary_hunks(text)]
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if end > done:
-            parts += [text[done:start], _masked_lines(text[max(start, done) : end])]
-            done = end
+        if start >= done:
+            parts += [text[done:start], _masked_lines(text[start:end])]
+        elif end > done:  # it overlaps the last one, whose mask stands for the rest of that line too
+            parts.append(_masked_lines(text[done:end]).removeprefix(MASK))
+        done = max(done, end)
     return "".join([*parts, text[done:]])
+
+
+def _secrets_in(text: str) -> list[tuple[int, int]]:
+    spans = [(found.start, found.end) for found in find_credentials(text)]
+    # What one line gives away by its name may stand on another with none.
+    for value in {text[start:end] for start, end in spans if end - start >= PIECE}:
+        spans += [match.span() for match in re.finditer(re.escape(value), text)]
+    return [*spans, *repeated_in(text)]
+
+
+def _beside_a_cut(text: str) -> Iterator[tuple[int, int]]:
+    """A piece of a secret has lost what would tell it from any random string, so all of those go."""
+    for match in _BESIDE_A_CUT.finditer(text):
+        group = "after" if match["after"] else 0
+        is_mixed = all(re.search(kind, match[group]) for kind in ("[a-z]", "[A-Z]", r"\d"))
+        if is_mixed and looks_random(match[group], PIECE) and not is_path(match[group]):
+            yield match.span(group)
+
+
+def _in_binary_hunks(text: str) -> Iterator[tuple[int, int]]:
+    """Git writes a binary file into a patch compressed and in base85, from which it comes back whole."""
+    for hunk in _BINARY_HUNK.finditer(text) if "GIT binary patch" in text else ():
+        data = _unpacked(hunk[1])
+        if data is None or _secrets_in(readable(b"\0" + data)):
+            yield hunk.start(1), hunk.end(1) - 1
+
+
+def _unpacked(hunk: str) -> bytes | None:
+    """Each line starts with a letter for its length. Only the last is padded, which zlib leaves unread."""
+    unpacker = zlib.decompressobj()
+    try:
+        packed = b"".join(base64.b85decode(line[1:]) for line in hunk.split())
+        data = unpacker.decompress(packed, _LARGEST_BINARY)
+    except (ValueError, zlib.error):
+        return None
+    return data if unpacker.eof else None
 
 
 def _masked_lines(secret: str) -> str:

@@ -21,6 +21,7 @@ _PASSWORD_HASH = re.compile(
 _LOCATION = re.compile(
     r"\w+://|arn:|[a-z_.~-]*/[\w.-]+/|[A-Z]:\\|[\w./-]+\.(pem|key|json|txt|ya?ml|html|py|crt|env)$"
 )
+_PATH = re.compile(r"(~|\.\.?)?(/[\w.@ -]+)+/?(:/\S+)*|([\w.-]+/)+([\w.-]+\.[a-z]{1,5})?")
 _UUID_OR_PATTERN = re.compile(r"^\w{8}(-\w{4}){3}-\w{12}$|[\\()\[\]|%]|:.*:")
 _NAME_OF_ONE = re.compile(r"(?=.*[-_])[a-z_-]+\d[a-z_-]*|0?12345\d*")
 # Made of generic words, yet nobody writes them to mean "fill this in".
@@ -65,13 +66,20 @@ def looks_random(value: str, length: int = 16) -> bool:
     return len(runs) >= 5 and (size / len(runs) < 2.6 or (in_words < 0.6 * size and size / len(runs) < 4.5))
 
 
+def is_path(value: str) -> bool:
+    """By its start or its ending. A random string starts with a slash now and then, but has long parts."""
+    if not _PATH.fullmatch(value):
+        return False
+    return not any(looks_random(part, 20) for part in value.split("/"))
+
+
 def is_filler(value: str) -> bool:
     """A token's shape with nothing in it, as manuals print them."""
     return _FILLER.search(value) is not None
 
 
 def is_placeholder(value: str) -> bool:
-    if is_filler(value) or _PASSWORD_HASH.match(value):
+    if is_filler(value) or _PASSWORD_HASH.match(value) or (is_path(value) and re.search(r"/.*[/.]", value)):
         return True
     if _TEMPLATE.search(value) or _LOCATION.match(value):
         # A long random string holds a brace or a slash now and then.

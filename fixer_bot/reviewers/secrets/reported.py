@@ -10,7 +10,7 @@ from fixer_bot.python.roles import roles_of
 from fixer_bot.reviewers.secrets.scanning import SIZE_LIMIT, Found, in_files, scan
 from fixer_bot.secrets.assignments import assignments
 from fixer_bot.secrets.detection import Credential, readable
-from fixer_bot.secrets.masking import remember
+from fixer_bot.secrets.known import remember
 from fixer_bot.secrets.values import words
 
 if TYPE_CHECKING:

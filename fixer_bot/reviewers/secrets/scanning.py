@@ -11,7 +11,7 @@ from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.tree import Tree
 from fixer_bot.secrets.detection import Credential, find_credentials, joined, readable
-from fixer_bot.secrets.masking import remember_found
+from fixer_bot.secrets.known import remember_found
 
 SIZE_LIMIT = 20 * 2**20
 _CONTEXT = 3  # a patch shows as many lines, and a split string seldom reaches further
