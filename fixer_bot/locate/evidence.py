@@ -9,12 +9,12 @@ from pathlib import PureWindowsPath
 
 from fixer_bot.issue.model import Issue
 from fixer_bot.locate.clues import read_clues
-from fixer_bot.locate.imports import ImportGraph
 from fixer_bot.locate.index import Index
 from fixer_bot.locate.path_finder import PathFinder
 from fixer_bot.locate.words import Words
+from fixer_bot.python.imports import import_graph
 from fixer_bot.python.outline import symbol_at
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import roles_of
 
 Executed = Mapping[str, Collection[int]]
 
@@ -33,8 +33,9 @@ class Evidence:
         self.issue, self.index, self.executed = issue, index, executed
         self.clues = read_clues(issue)
         self.words = Words(index, self.clues.terms)
-        self.graph = ImportGraph({path: file.imports for path, file in index.files.items()})
-        self.sources = [path for path in index.files if not paths.is_test(path)]
+        self.graph = import_graph(index.tree, index.cache)
+        self.roles = roles_of(index.tree)
+        self.sources = [path for path in index.files if not self.roles.is_test(path)]
         self.defining = cache(index.defining)
         self._find = cache(PathFinder(index.tree).find)
 
@@ -49,7 +50,7 @@ class Evidence:
 
     @cached_property
     def named_modules(self) -> set[str]:
-        return {path for name in self.clues.dotted if (path := self.graph.module(name))}
+        return {path for name in self.clues.dotted for path in self.graph.files_of(name)}
 
     def _lines(self, places: Collection[tuple[str, int]]) -> dict[str, set[int]]:
         lines: dict[str, set[int]] = {}

@@ -14,15 +14,15 @@ from typing import NamedTuple, TypeVar
 from fixer_bot import text
 from fixer_bot.errors import CannotFinish
 from fixer_bot.locate.terms import IDENTIFIER, count_terms
-from fixer_bot.python.outline import Symbol, bare_code, imported, outline
-from fixer_bot.repo import paths
+from fixer_bot.python.outline import Symbol, bare_code, outline
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Tree
 
 # The name carries the version: raise it with any change to the tables, the terms or the outline.
-FILE = "index-1.sqlite"
+FILE = "index-2.sqlite"
 _TABLES = """
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, blob TEXT UNIQUE, length INT, imports TEXT);
+    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, blob TEXT UNIQUE, length INT);
     CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, packed BLOB);
     CREATE TABLE IF NOT EXISTS postings (term TEXT, pairs BLOB);
     CREATE INDEX IF NOT EXISTS postings_by_term ON postings (term);
@@ -44,7 +44,6 @@ class Passage(NamedTuple):
 class File(NamedTuple):
     id: int
     length: int
-    imports: str
 
 
 def passages_of(source: str, code: str) -> list[Passage]:
@@ -68,11 +67,11 @@ def passages_of(source: str, code: str) -> list[Passage]:
 class Index:
     """The index as one tree sees it."""
 
-    def __init__(self, database: sqlite3.Connection, tree: Tree) -> None:
-        self.tree = tree
+    def __init__(self, database: sqlite3.Connection, tree: Tree, cache: Path) -> None:
+        self.tree, self.cache = tree, cache
         self._database = database
         self._passages: dict[str, list[Passage]] = {}
-        blobs = {path: entry.blob for path, entry in tree.items() if paths.is_python(path) and entry.is_file}
+        blobs = {path: entry.blob for path, entry in tree.items() if is_python(path) and entry.is_file}
         database.executescript(_TABLES)
         with database:
             database.execute("BEGIN IMMEDIATE")
@@ -80,7 +79,7 @@ class Index:
         self.files = {path: stored[blob] for path, blob in blobs.items()}
 
     def _update(self, blobs: set[str]) -> dict[str, File]:
-        rows = self._database.execute("SELECT blob, id, length, imports FROM files")
+        rows = self._database.execute("SELECT blob, id, length FROM files")
         stored = {row[0]: File(*row[1:]) for row in rows}
         if len(stored.keys() - blobs) > _STALE_LIMIT:
             stored = {}
@@ -99,9 +98,9 @@ class Index:
     def _add(self, id: int, blob: str, source: str) -> tuple[File, Counter[str]]:
         code = bare_code(source)
         passages, terms = passages_of(source, code), count_terms(source)
-        file = File(id, terms.total(), " ".join(imported(code)))
+        file = File(id, terms.total())
         terms.update(_DEFINES + passage.symbol.short_name for passage in passages[1:])
-        self._database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (id, blob, file.length, file.imports))
+        self._database.execute("INSERT INTO files VALUES (?, ?, ?)", (id, blob, file.length))
         packed = zlib.compress(json.dumps(passages, separators=(",", ":")).encode(), 1)
         self._database.execute("INSERT INTO passages VALUES (?, ?)", (id, packed))
         return file, terms
@@ -149,7 +148,7 @@ def with_index(tree: Tree, cache: Path, use: Callable[[Index], T]) -> T:
 
     def attempt() -> T:
         with closing(sqlite3.connect(cache / FILE, timeout=600)) as database:
-            return use(Index(database, tree))
+            return use(Index(database, tree, cache))
 
     try:
         return attempt()

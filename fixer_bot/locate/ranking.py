@@ -12,7 +12,6 @@ from fixer_bot.locate.evidence import Evidence, Executed
 from fixer_bot.locate.index import with_index
 from fixer_bot.locate.signals import Signals, Signs
 from fixer_bot.python.outline import Symbol
-from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 
 Weights = dict[str, dict[str, float]]
@@ -101,7 +100,7 @@ def _locations(ranking: Ranking) -> list[Location]:
             shares[path] = _share_of_other_file(path, evidence)
     if len(shares) < _FILES:
         rest = [path for path, entry in tree.items() if entry.is_file and path not in shares]
-        shares.update(dict.fromkeys(sorted(rest, key=paths.is_test)[:_FILES], 0.0))
+        shares.update(dict.fromkeys(sorted(rest, key=evidence.roles.is_test)[:_FILES], 0.0))
     total = sum(shares.values()) or 1
     return [
         location

@@ -10,8 +10,8 @@ from fixer_bot.locate.clues import IN_EXAMPLE, phrases_in
 from fixer_bot.locate.evidence import Evidence, is_around
 from fixer_bot.locate.index import Passage
 from fixer_bot.locate.terms import count_terms, terms_of
+from fixer_bot.python.modules import stem
 from fixer_bot.python.outline import STRING_OR_COMMENT, Symbol, symbol_at
-from fixer_bot.repo import paths
 
 Signals = dict[str, float]
 
@@ -107,10 +107,6 @@ class Signs:
         }
 
     @cached_property
-    def _importers(self) -> dict[str, list[str]]:
-        return self.evidence.graph.importers(self.evidence.sources)
-
-    @cached_property
     def _tested(self) -> dict[str, float]:
         """Words from the paths of the tests that read most like the issue, which name what they test."""
         scores, tested = self._words.files["words"], defaultdict[str, float](float)
@@ -123,9 +119,9 @@ class Signs:
     def file(self, path: str) -> Signals:
         evidence, words = self.evidence, self._words
         symbols = list(self.symbols(path).values())
-        folder, _, name = path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")
+        folder, _, name = stem(path).rpartition("/")
         name_terms, folder_terms = count_terms(name), count_terms(folder)
-        importers = self._importers.get(path, [])
+        importers = [user for user in evidence.graph.importers(path) if evidence.roles.is_product_code(user)]
         return {
             **{f"best_{key}": max(each[key] for each in symbols) for key in symbols[0]},
             **{key: scores[path] for key, scores in evidence.file_words.items()},
@@ -144,9 +140,9 @@ class Signs:
                 max((evidence.definers.get(each, 0) for each in importers), default=0)
             ),
             # A file that imports much is a front for the code that does the work.
-            "imports": math.log1p(len(evidence.graph.imported_by(path))) / 3,
+            "imports": math.log1p(len(evidence.graph.imports(path))) / 3,
             "size": math.log1p(self._index.files[path].length) / 5,
-            "test": paths.is_test(path),
+            "test": evidence.roles.is_test(path),
             "around": is_around(path),
             "reported": path in evidence.reported,
         }

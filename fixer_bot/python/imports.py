@@ -24,7 +24,7 @@ from fixer_bot.python.configuration import folders_above
 from fixer_bot.python.modules import is_package_file, source_roots, stem
 from fixer_bot.python.outline import bare_code, imported
 from fixer_bot.python.roles import is_python, scripts_among
-from fixer_bot.repo.tree import Tree
+from fixer_bot.repo.tree import Objects, Tree
 
 _VERSION = 1  # of the cache's files: raise it with any change to what a reader gives
 _STALE_LIMIT = 5_000  # blobs of other trees that the cache may hold
@@ -37,23 +37,32 @@ _NEXT_DEFINITION = re.compile(r"\n *(def|class) ")
 Reader = Callable[[str], Iterable[str]]  # from a file's text to the dotted names in it
 
 
-@lru_cache(maxsize=4)
 def import_graph(tree: Tree, cache: Path | None = None, deleted: tuple[str, ...] = ()) -> "ImportGraph":
     """`cache` is a folder that outlasts the run. `deleted` files are gone, but may still have importers."""
+    return _shared(tree, tree.objects, cache, deleted)
+
+
+@lru_cache(maxsize=4)
+def _shared(tree: Tree, store: Objects, cache: Path | None, deleted: tuple[str, ...]) -> "ImportGraph":
+    """An equal tree of an earlier run can't be read any more, so its store is part of the key."""
     return ImportGraph(tree, cache, deleted)
 
 
 class ImportGraph:
     def __init__(self, tree: Tree, cache: Path | None, deleted: Iterable[str]) -> None:
         self._tree, self._cache = tree, cache
-        modules = [path for path, entry in tree.entries.items() if is_python(path) and entry.is_file]
-        self.files = [*modules, *scripts_among(tree, tree)]
+        self._modules = [path for path, entry in tree.entries.items() if is_python(path) and entry.is_file]
         self._by_stem: dict[str, list[str]] = defaultdict(list)  # a module may have a stub
-        for path in dict.fromkeys([*modules, *filter(is_python, deleted)]):
+        for path in dict.fromkeys([*self._modules, *filter(is_python, deleted)]):
             self._by_stem[stem(path)].append(path)
         self._roots = [f"{root}/".lstrip("/") for root in source_roots(tree)]
         self._searched: dict[str, tuple[str, ...]] = {}
-        self._resolved: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self._resolved: dict[tuple[str, tuple[str, ...], int], list[str]] = {}
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every module, stub and script."""
+        return [*self._modules, *scripts_among(self._tree, self._tree)]
 
     def imports(self, path: str) -> set[str]:
         """The files that a file's import statements name."""
@@ -86,16 +95,25 @@ class ImportGraph:
                 waiting.append(user)
         return distance
 
-    def files_of(self, dotted: str, near: str = "") -> list[str]:
-        """The module, and its stub, that the longest start of a dotted name means in the file `near`."""
-        folder = posixpath.dirname(near)
+    def files_of(self, dotted: str, near: str = "", *, whole: bool = False) -> list[str]:
+        """The module, and its stub, that a dotted name means in the file `near`.
+
+        `shop.cart.total` leads to `shop/cart.py`, unless the `whole` name must be a module's.
+        """
         name = dotted.lstrip(".")
         if level := len(dotted) - len(name):
-            above = list(folders_above(near))[level - 1 : level]
-            return self._longest(name, tuple(above), shortest=0)
-        if folder not in self._searched:
-            self._searched[folder] = self._search_path(near)
-        return self._longest(name, self._searched[folder], shortest=1)
+            folders, fewest = tuple(folders_above(near))[level - 1 : level], 0
+        else:
+            folder = posixpath.dirname(near)
+            if folder not in self._searched:
+                self._searched[folder] = self._search_path(near)
+            folders, fewest = self._searched[folder], 1
+            if name.partition(".")[0] in sys.stdlib_module_names:  # a neighbour of that name is rarely meant
+                folders = tuple(folder for folder in folders if folder in self._roots)
+        key = (name, folders, name.count(".") + 1 if whole else fewest)
+        if key not in self._resolved:
+            self._resolved[key] = self._longest(*key)
+        return self._resolved[key]
 
     def _search_path(self, path: str) -> tuple[str, ...]:
         """Its own roots, the folder above its package (as for a script or a test), then other roots."""
@@ -103,19 +121,13 @@ class ImportGraph:
         beside = next((above for above in folders_above(path) if f"{above}__init__.py" not in self._tree), "")
         return tuple(dict.fromkeys([*own, beside, *self._roots]))
 
-    def _longest(self, name: str, folders: tuple[str, ...], shortest: int) -> list[str]:
-        if shortest and name.partition(".")[0] in sys.stdlib_module_names:
-            folders = tuple(folder for folder in folders if folder in self._roots)
-        if (name, folders) not in self._resolved:
-            parts = name.split(".")
-            lengths = range(len(parts), shortest - 1, -1)
-            stems = (
-                (folder + "/".join(parts[:length])).rstrip("/") for length in lengths for folder in folders
-            )
-            self._resolved[name, folders] = next(
-                (self._by_stem[at] for at in stems if at in self._by_stem), []
-            )
-        return self._resolved[name, folders]
+    def _longest(self, name: str, folders: tuple[str, ...], fewest_parts: int) -> list[str]:
+        parts = name.split(".")
+        for length in range(len(parts), fewest_parts - 1, -1):
+            for folder in folders:
+                if found := self._by_stem.get((folder + "/".join(parts[:length])).rstrip("/")):
+                    return found
+        return []
 
     def _targets(self, path: str, names: str) -> set[str]:
         return {target for name in names.split() for target in self.files_of(name, path)} - {path}

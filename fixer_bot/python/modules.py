@@ -64,9 +64,7 @@ def is_package_file(path: str) -> bool:
 
 def own_packages(tree: Tree) -> list[str]:
     """The top-level packages that the repository provides."""
-    names = (
-        module_name(path, tree) for path in tree if path.endswith("/__init__.py") and _is_own(path, tree)
-    )
+    names = (module_name(path, tree) for path in tree if path.endswith("/__init__.py") and is_own(path, tree))
     return sorted({name for name in names if name and "." not in name} - sys.stdlib_module_names)
 
 
@@ -74,10 +72,10 @@ def own_packages(tree: Tree) -> list[str]:
 def project_files(tree: Tree) -> tuple[str, ...]:
     """The packaging files of the repository's own projects, without those of its examples and fixtures."""
     named = (path for path in tree if path.endswith(PROJECT_FILES))
-    return tuple(path for path in named if posixpath.basename(path) in PROJECT_FILES and _is_own(path, tree))
+    return tuple(path for path in named if posixpath.basename(path) in PROJECT_FILES and is_own(path, tree))
 
 
-def _is_own(path: str, tree: Tree) -> bool:
+def is_own(path: str, tree: Tree) -> bool:
     return not _ASIDE.search(path) and not roles_of(tree).is_test(path)
 
 
@@ -94,7 +92,7 @@ def _roots(tree: Tree) -> tuple[str, ...]:
 
 def _declared_roots(tree: Tree) -> Iterator[str]:
     files = project_files(tree)
-    managed = [path for path in tree if path.endswith("/manage.py") and _is_own(path, tree)]
+    managed = [path for path in tree if path.endswith("/manage.py") and is_own(path, tree)]
     yield from map(posixpath.dirname, managed)
     for project in {"", *map(posixpath.dirname, files)}:
         for folder in (".", *_SOURCE_FOLDERS, *pytest_setting(tree, "pythonpath", project)):
@@ -112,7 +110,7 @@ def _roots_by_use(tree: Tree, modules: list[str], plain: set[str], known: set[st
         for folder in plain
         if not _OF_SCRIPTS.search(f"{folder}/")
         and not any(above[:-1] in known or f"{above}__init__.py" in tree for above in folders_above(folder))
-        and _is_own(f"{folder}/", tree)
+        and is_own(f"{folder}/", tree)
     }
     inside: dict[str, list[str]] = defaultdict(list)
     for path in modules if candidates else ():

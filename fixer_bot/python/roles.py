@@ -16,7 +16,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
 
 from fixer_bot.python.configuration import folders_above, pytest_setting
-from fixer_bot.repo.tree import Tree
+from fixer_bot.repo.tree import Objects, Tree
 
 _TEST_FOLDER = re.compile(
     r"_*tests_*|(unit|integration|functional|regression|acceptance|e2e)[-_]?tests"
@@ -53,9 +53,14 @@ def _has_no_extension(path: str) -> bool:
     return "." not in posixpath.basename(path)
 
 
-@lru_cache(maxsize=8)
 def roles_of(base: Tree | None) -> "Roles":
     """With no base, as for a path in a log, names alone decide."""
+    return _shared(base, None if base is None else base.objects)
+
+
+@lru_cache(maxsize=8)
+def _shared(base: Tree | None, store: Objects | None) -> "Roles":
+    """An equal tree of an earlier run can't be read any more, so its store is part of the key."""
     return Roles(base)
 
 

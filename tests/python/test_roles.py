@@ -1,6 +1,7 @@
 from fixer_bot.python.generated import generated_files
 from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change
+from fixer_bot.repo.repository import open_repository
 from fixer_bot.settings.project import Settings
 
 ROLES = {
@@ -47,3 +48,11 @@ def test_a_new_file_is_generated_only_where_a_tool_already_writes(tree_of):
     files = dict.fromkeys(["migrations/0002.py", "shop/new.py", "shop/cart.py"], header + b"x = 1\n")
     is_generated = generated_files(Change.between(base, base.edited(files)), Settings())
     assert [path for path in files if is_generated(path)] == ["migrations/0002.py"]
+
+
+def test_a_later_run_on_the_same_files_reads_its_own_tree(project):
+    project.write({"ab_test.py": "def variant(): ..."})
+    with open_repository(project.root) as repo:
+        roles_of(repo.working_bytes())
+    with open_repository(project.root) as repo:
+        assert roles_of(repo.working_bytes()).is_product_code("ab_test.py")

@@ -265,3 +265,79 @@ def test_a_finding_names_the_place_and_the_parameter(project):
     assert [(each.place, each.message) for each in verdict.findings] == [
         ("cart.py:2", "the default of `count` in `Cart.add` was 1 and is now 2")
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if tax is None:\n        tax = 5", ""),
+        ("return tax if tax is not None else 5", ""),
+        ("if tax is None:\n        tax = 6", "changed-default"),
+        ("tax = tax or 5", "changed-default"),
+    ],
+)
+def test_a_default_may_move_into_the_body_unchanged(project, body, expected):
+    assert found(project, "def total(tax=5): ...", f"def total(tax=None):\n    {body}") == expected
+
+
+EAGER = {"shop/__init__.py": "from ._cart import total", "shop/_cart.py": TOTAL}
+TABLE = "_LAZY = {'total': '._cart'}\n__all__ = list(_LAZY)\ndef __getattr__(name): ..."
+BY_STUB = "__getattr__, __dir__, __all__ = lazy.attach_stub(__name__, __file__)"
+BY_LIST = "__getattr__, __dir__, __all__ = lazy.attach(__name__, submod_attrs={'_cart': ['total']})"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ({}, {"shop/__init__.py": BY_LIST}, ""),
+        ({}, {"shop/__init__.py": BY_STUB, "shop/__init__.pyi": EAGER["shop/__init__.py"]}, ""),
+        ({}, {"shop/__init__.py": BY_STUB, "shop/__init__.pyi": "other: int"}, "removed-name"),
+        ({"shop/__init__.py": TABLE}, {"shop/_cart.py": LESS}, "removed-parameter"),
+        ({"shop/__init__.py": TABLE}, {"shop/_cart.py": "other = 1"}, "removed-name"),
+        (
+            {"shop/__init__.py": TABLE},
+            {"shop/__init__.py": TABLE.replace("'total': '._cart'", "")},
+            "removed-name",
+        ),
+    ],
+)
+def test_lazy_exports_are_followed(project, before, after, expected):
+    assert found(project, EAGER | before, after) == expected
+
+
+APPLICATION = {
+    "manage.py": "",
+    "shop/__init__.py": "",
+    "shop/cart.py": "def total(items, tax): ...\ndef spare(): ...\nclass Cart:\n    def put(self, item): ...",
+    "shop/views.py": "from . import cart\ndef page(basket):\n    basket.put(1)\n    return cart.total([], 1)",
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("def spare(): ...", "", ""),
+        ("items, tax", "goods, tax", ""),
+        ("items, tax", "tax, items", "reordered-parameters"),
+        ("def total", "def amount", "removed-name"),
+        ("self, item", "self, item, count", "required-parameter"),
+    ],
+)
+def test_in_an_application_only_a_caller_left_behind_counts(project, old, new, expected):
+    assert (
+        found(project, APPLICATION, {"shop/cart.py": APPLICATION["shop/cart.py"].replace(old, new)})
+        == expected
+    )
+
+
+def test_an_application_may_rename_what_it_updates_unless_a_setting_says_it_is_a_library(project):
+    renamed = {path: code.replace("total", "amount") for path, code in APPLICATION.items() if "total" in code}
+    assert found(project, APPLICATION, renamed) == ""
+    assert found(project, APPLICATION, {"shop/cart.py": None}) == "removed-module"
+    assert found(project, {".fixer-bot.toml": 'kind = "library"'}, renamed) == "removed-name"
+
+
+def test_a_module_that_cannot_be_parsed_is_never_passed(project):
+    project.write({"cart.py": TOTAL, "old.py": "print 1"})
+    assert project.review(Signatures(), {"cart.py": "def total(:"}).status == "error"
+    assert project.review(Signatures(), {"old.py": "print 2"}).status == "skipped"

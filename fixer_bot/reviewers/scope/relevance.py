@@ -135,7 +135,7 @@ class Relevance:
     def _nearness(self, edit: Edit, other: Edit) -> Signals:
         same_file = edit.path == other.path
         owners = [each.symbol.name.partition(".")[0] for each in (edit, other)]
-        imports = self._evidence.graph.imported_by
+        imports = self._evidence.graph.imports
         return {
             "same_file": same_file,
             "same_class": same_file and owners[0] == owners[1] != "",

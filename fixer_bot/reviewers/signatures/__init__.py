@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from fixer_bot import text
 from fixer_bot.context import Context
-from fixer_bot.python.syntax import functions, lines_of, parse
-from fixer_bot.repo import paths
+from fixer_bot.python.modules import PROJECT_FILES, module_name
+from fixer_bot.python.roles import roles_of
+from fixer_bot.python.syntax import functions, lines_of, parse, unparsable
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding, Verdict
 from fixer_bot.settings import rulebook
@@ -18,20 +20,33 @@ class Signatures:
     name = "signatures"
 
     def review(self, change: Change, context: Context) -> Verdict:
-        modules = [
-            file
-            for file in change.files
-            if paths.is_python(file.old_path) and not paths.is_test(file.old_path) and file.old is not None
-        ]
-        if not modules:
-            return Verdict.skipped("no existing module changed")
-        detail = f"compared {text.plural(len(modules), 'module')}"
-        files = [file for file in modules if not _edits_only_bodies(file)]
-        judged = list(_judged(files, change, context)) if files else []
-        asked = [f"as the issue asks, {finding.message}" for finding, is_asked in judged if is_asked]
-        return Verdict(
-            tuple(finding for finding, is_asked in judged if not is_asked), "; ".join([detail, *asked])
-        )
+        is_product = roles_of(change.base).is_product_code
+        modules = [file for file in change.files if file.old is not None and is_product(file.old_path)]
+        never_parsed = {file: why for file in modules if (why := unparsable(file.old_path, file.old_text))}
+        modules = [file for file in modules if file not in never_parsed]
+        left_out = tuple(f"before the change, {why}" for why in never_parsed.values())
+        repackages = any(path.endswith(PROJECT_FILES) for path in change.paths)
+        if not modules and not repackages:
+            return Verdict.skipped("; ".join(left_out) or "no existing module changed")
+
+        broken = {file: why for file in modules if (why := unparsable(file.path, file.new_text))}
+        files = [file for file in modules if file not in broken and not _edits_only_bodies(file)]
+        findings: list[Finding] = []
+        notes = [f"compared {text.plural(len(modules), 'module')}"]
+        if files or repackages:
+            from fixer_bot.reviewers.signatures.judging import judged
+
+            judgement = judged(files, change, context)
+            findings, notes = judgement.findings, notes + judgement.notes
+        if broken:
+            holds = [_unreadable(file, change) for file in broken]
+            return Verdict((*findings, *holds), "; ".join(broken.values()), ran="error")
+        return Verdict(tuple(findings), "; ".join(notes), unchecked=left_out)
+
+
+def _unreadable(file: FileChange, change: Change) -> Finding:
+    name = module_name(file.path, change.base) or file.path
+    return replace(rulebook.finding("signatures/unreadable", file.path, None, name=name), needs_approval=True)
 
 
 def _edits_only_bodies(file: FileChange) -> bool:
@@ -49,33 +64,13 @@ def _edits_only_bodies(file: FileChange) -> bool:
 
 def _inside_bodies(source: str, numbers: Iterable[int]) -> bool:
     module = parse(source)
-    nodes = [node for _, node in functions(module)] if module else []
-    bodies = [range(max(node.body[0].lineno, node.lineno + 1), lines_of(node).stop) for node in nodes]
-    return module is not None and all(any(number in body for body in bodies) for number in numbers)
+    inside: set[int] = set()
+    for _, node in functions(module) if module else ():
+        if node.name != "__getattr__":  # whose body may say what the module offers
+            inside.update(range(max(node.body[0].lineno, node.lineno + 1), lines_of(node).stop))
+    return inside.issuperset(numbers)
 
 
 def _function_names(source: str) -> list[str]:
     module = parse(source)
     return [name for name, _ in functions(module)] if module else []
-
-
-def _judged(files: list[FileChange], change: Change, context: Context) -> Iterable[tuple[Finding, bool]]:
-    """Each break, and whether the issue asks for it."""
-    from fixer_bot.reviewers.signatures.asked import is_asked_for
-    from fixer_bot.reviewers.signatures.comparison import public_breaks
-
-    for each in public_breaks(files, change, by_generator=context.author == "generator"):
-        what = each.what
-        finding = rulebook.finding(
-            f"signatures/{what.rule}",
-            each.module.path,
-            each.line,
-            severity=None if what.is_sure else "warning",
-            name=each.subject,
-            part=what.part,
-            place={"return": "the return value", "value": "its value"}.get(what.part, f"`{what.part}`"),
-            was=what.was,
-            now=what.now,
-        )
-        issue = context.issue if what.rule != "unreadable" else None
-        yield finding, issue is not None and is_asked_for(issue, each.subject, what)

@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
+from fixer_bot.python.names import last_name
 from fixer_bot.python.syntax import Function, defaults_of, parse
 from fixer_bot.reviewers.signatures.modules import Module, imported_name
 from fixer_bot.reviewers.signatures.parameters import Break
@@ -77,7 +78,7 @@ def _alternatives(node: ast.AST, module: Module, depth: int = 0) -> set[str]:
         case ast.Subscript(named, inside):
             items = inside.elts if isinstance(inside, ast.Tuple) else [inside]
             wrapped = {"Optional": [*items, ast.Constant(None)], "Union": items, "Annotated": items[:1]}
-            members = wrapped.get(ast.unparse(named).rpartition(".")[2], [named])
+            members = wrapped.get(last_name(named), [named])
             return {name for member in members for name in _alternatives(member, module, depth)}
         case ast.Name(name) | ast.Attribute(_, name):
             if alias := _aliased(node, module, depth):

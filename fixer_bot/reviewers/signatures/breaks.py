@@ -8,7 +8,7 @@ from fixer_bot.python.syntax import Function
 from fixer_bot.reviewers.signatures.annotations import annotation_breaks, retyped
 from fixer_bot.reviewers.signatures.classes import Class, Member, decorators, is_called
 from fixer_bot.reviewers.signatures.modules import Definition, Module
-from fixer_bot.reviewers.signatures.parameters import Break, call_breaks
+from fixer_bot.reviewers.signatures.parameters import Break, Signature, call_breaks
 
 # Python passes the arguments of other special methods by place.
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__")
@@ -53,7 +53,8 @@ def _function_breaks(
     by_place = new.name.startswith("__") and new.name not in _CALLED_BY_NAME
     # A decorator that names the old parameter is there to keep it working.
     shims = " ".join(map(ast.unparse, new.decorator_list))
-    for each in call_breaks((old.args, skip[0], was), (new.args, skip[1], now), by_place=by_place):
+    before, after = Signature(old.args, skip[0], was), Signature(new.args, skip[1], now, new.body)
+    for each in call_breaks(before, after, by_place=by_place):
         is_shimmed = each.rule.endswith("-parameter") and any(
             form in shims for form in (f"'{each.part}'", f"{each.part}=")
         )
@@ -81,7 +82,10 @@ def _class_breaks(name: str, old: Class, new: Class) -> Iterator[Located]:
     if before and after and shows_own:
         built = new.member("__init__") or new.member("__new__")
         where, line = (built.owner.module, built.node.lineno) if built else (here.module, here.node.lineno)
-        for each in call_breaks((before, 1, old.definition.module), (after, 1, here.module)):
+        body = built.node.body if built and isinstance(built.node, Function) else ()
+        for each in call_breaks(
+            Signature(before, 1, old.definition.module), Signature(after, 1, here.module, body)
+        ):
             if each.rule != "changed-default" or "__init__" in old.own_names() or not built:
                 reported.add(each.part)
                 yield Located(name, each, where, line)

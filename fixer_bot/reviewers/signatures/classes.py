@@ -8,6 +8,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Generic, Protocol
 
+from fixer_bot.python.names import last_name
 from fixer_bot.python.syntax import Function
 from fixer_bot.reviewers.signatures.modules import Definition, Module, imported_name
 
@@ -43,10 +44,7 @@ class Member:
 
 def decorators(node: ast.stmt) -> list[str]:
     """The last word of each one's name."""
-    named = (
-        each.func if isinstance(each, ast.Call) else each for each in getattr(node, "decorator_list", ())
-    )
-    return [ast.unparse(each).rpartition(".")[2] for each in named]
+    return [last_name(decorator) for decorator in getattr(node, "decorator_list", ())]
 
 
 def _is_getter(node: ast.stmt) -> bool:
@@ -69,7 +67,7 @@ class Class:
         self.lineage.append(definition)
         for base in getattr(definition.node, "bases", ()):
             named = base.value if isinstance(base, ast.Subscript) else base
-            self._base_names.append(ast.unparse(named).rpartition(".")[2])
+            self._base_names.append(last_name(named))
             found = definition.module.evaluate(named)
             if found is None or not isinstance(found.node, ast.ClassDef):
                 self._outside.append(_standard_class(named, definition.module))

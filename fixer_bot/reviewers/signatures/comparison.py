@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from fixer_bot.python.modules import module_name
 from fixer_bot.python.syntax import functions, lines_of
-from fixer_bot.repo.change import Change, FileChange
+from fixer_bot.repo.change import FileChange
 from fixer_bot.reviewers.signatures import surface
 from fixer_bot.reviewers.signatures.annotations import annotation_breaks
 from fixer_bot.reviewers.signatures.breaks import Located, breaks
@@ -16,8 +17,9 @@ from fixer_bot.reviewers.signatures.parameters import Break
 _INCIDENTAL = ("TypeVar", "ParamSpec", "getLogger", "compile")
 
 
-def public_breaks(files: Sequence[FileChange], change: Change, *, by_generator: bool) -> list[Located]:
-    base, candidate = Project(change.base), Project(change.candidate)
+def public_breaks(
+    files: Sequence[FileChange], base: Project, candidate: Project, *, by_generator: bool
+) -> list[Located]:
     found: dict[object, Located] = {}
     for file in files:
         old = base.module(file.old_path)
@@ -44,13 +46,20 @@ class _Comparison:
 
     def breaks(self) -> Iterator[Located]:
         old, new = self._old, self._new
-        if new and new.syntax is None:
-            yield Located(_name_of(old), Break("unreadable", is_sure=False), new, None)
-        elif new is None and self._is_public and surface.exports(old):
+        if new is None and self._is_public and surface.exports(old):
             yield Located(_name_of(old), Break("removed-module"), old, None)
-        else:
-            for name in self._names_at_stake():
-                yield from self._breaks_of(name)
+            return
+        hidden = []
+        for name in self._names_at_stake():
+            definition, found = old.find(name), list(self._through(old, name))
+            if definition is None or (new and not found):
+                continue
+            if self._is_public and name in surface.exports(old):
+                yield from found
+            elif definition.module is old or old.is_package or old.listed:
+                hidden.append(definition)
+        for module, name in surface.public_names(hidden):
+            yield from self._through(module, name)
 
     def _names_at_stake(self) -> list[str]:
         """Most names are untouched, and to follow each one's imports would be slow."""
@@ -60,25 +69,15 @@ class _Comparison:
             edited += sorted(surface.exports(old) - (new.listed or set()))
         if new is None or _star_paths(old) != _star_paths(new):
             edited += sorted(old.starred() | (old.listed or set()))
+        if new is None or old.lazy != new.lazy or (old.stub and not new.stub):
+            edited += sorted(surface.exports(old) - old.names.keys())
         # An alias goes the way of what it stands for.
+        at_stake = dict.fromkeys(edited)
         values = {name: getattr(nodes[-1], "value", None) for name, nodes in old.names.items()}
         aliases = [
-            name for name, value in values.items() if isinstance(value, ast.Name) and value.id in edited
+            name for name, value in values.items() if isinstance(value, ast.Name) and value.id in at_stake
         ]
         return list(dict.fromkeys([*edited, *aliases]))
-
-    def _breaks_of(self, name: str) -> Iterator[Located]:
-        old, definition = self._old, self._old.find(name)
-        found = list(self._through(old, name))
-        if definition is None or (self._new and not found):
-            return
-        if self._is_public and name in surface.exports(old):
-            yield from found
-        elif definition.module is old or old.is_package or old.listed:
-            for module, alias in surface.exporters(definition):
-                yield from self._through(module, alias)
-            for heir in surface.public_heirs(definition):
-                yield from self._through(*heir)
 
     def _through(self, module: Module, name: str) -> Iterator[Located]:
         """What becomes of one name for code that imports it from `module`."""
@@ -104,9 +103,14 @@ class _Comparison:
         return importer.origin(now.node) is self._old
 
     def _line_of_removal(self, name: str) -> int | None:
-        lines = {number for node in self._old.names.get(name, ()) for number in lines_of(node)}
-        starts = [hunk.new_start for hunk in self._file.hunks if not lines.isdisjoint(hunk.old_lines)]
-        return max(1, min(starts[0], len(self._new.lines) - 1)) if starts and self._new else None
+        lines = (number for node in self._old.names.get(name, ()) for number in lines_of(node))
+        start = next((self._now_at[number] for number in lines if number in self._now_at), None)
+        return max(1, min(start, len(self._new.lines) - 1)) if start is not None and self._new else None
+
+    @cached_property
+    def _now_at(self) -> dict[int, int]:
+        """For each removed line, the line that stands in its place."""
+        return {number: hunk.new_start for hunk in self._file.hunks for number in hunk.old_lines}
 
     def weakened_anywhere(self, *, is_sure: bool) -> Iterator[Located]:
         """A private function is its author's own affair, but stripping its types is a way round mypy."""

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import ast
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fixer_bot.python.modules import source_roots
+from fixer_bot.python.imports import import_graph
+from fixer_bot.python.modules import is_package_file
+from fixer_bot.python.names import bindings
 from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reviewers.signatures.lazy import LazyExport, lazy_exports
 
 _LONGEST_CHAIN = 20  # of imports and aliases, which may run in a circle
-_TYPE_PARAMETERS = re.compile(
-    r"(?m)^( *(?:async +)?(?:def|class) +\w+)\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\]"
-)
-_TYPE_STATEMENT = re.compile(r"(?m)^( *)type +(\w+)(?:\[.*?\])? *=")
+_STAR_STEP = 4  # a star import counts as this many links, since it branches
+_LIST_DEPTH = 3  # of one module's `__all__` made from another's
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Definition:
 
     @cached_property
     def members(self) -> dict[str, list[ast.stmt]]:
-        return bindings(self.node.body) if isinstance(self.node, ast.ClassDef) else {}
+        return bindings(statements(self.node.body)) if isinstance(self.node, ast.ClassDef) else {}
 
 
 def statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -43,7 +43,7 @@ def statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
             yield from statements([*fallbacks, *node.body, *node.orelse, *node.finalbody])
         elif isinstance(node, ast.With):
             yield from statements(node.body)
-        else:
+        elif not isinstance(node, ast.For | ast.While | ast.Match):
             yield node
 
 
@@ -51,28 +51,11 @@ def is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
 
 
-def bindings(body: Sequence[ast.stmt]) -> dict[str, list[ast.stmt]]:
-    """Each name with the statements that bind it. The last is the one that counts."""
-    found: dict[str, list[ast.stmt]] = {}
-    for node in statements(body):
-        for name in _bound(node):
-            found.setdefault(name, []).append(node)
-        if isinstance(node, ast.Delete):
-            for target in node.targets:
-                found.pop(ast.unparse(target), None)
-    return found
-
-
-def _bound(node: ast.stmt) -> list[str]:
-    if isinstance(node, Function | ast.ClassDef):
-        return [node.name]
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return [alias.asname or alias.name.partition(".")[0] for alias in node.names if alias.name != "*"]
-    targets = getattr(node, "targets", None) or [getattr(node, name, None) for name in ("target", "name")]
-    inside = (
-        each for target in targets if target and not isinstance(node, ast.For) for each in ast.walk(target)
+def _is_written_out(assignment: ast.stmt) -> bool:
+    value = getattr(assignment, "value", None)
+    return isinstance(value, ast.List | ast.Tuple) and all(
+        isinstance(item, ast.Constant) for item in value.elts
     )
-    return [each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
 
 
 def imported_name(node: ast.ImportFrom, bound: str) -> str:
@@ -80,41 +63,52 @@ def imported_name(node: ast.ImportFrom, bound: str) -> str:
     return next(each.name for each in node.names if (each.asname or each.name) == bound)
 
 
-def _parsed(source: str) -> ast.Module | None:
-    """A project may use the generics of a newer Python than the one that reviews it."""
-    if (module := parse(source)) is not None:
-        return module
-    plain = _TYPE_PARAMETERS.sub(lambda match: match[1] + "\\\n" * match[0].count("\n"), source)
-    return parse(_TYPE_STATEMENT.sub(r"\1\2 =", plain))
-
-
 class Module:
     def __init__(self, path: str, project: Project) -> None:
         self.path, self.project = path, project
         self.source = project.tree.text(path)
         self.lines = self.source.split("\n")
-        self.syntax = _parsed(self.source)
+        self.syntax = parse(self.source)
         self.body = self.syntax.body if self.syntax else []
-        self.names = bindings(self.body)
+        self.names = bindings(statements(self.body))
 
     @property
     def is_package(self) -> bool:
-        return posixpath.basename(self.path).startswith("__init__.")
+        return is_package_file(self.path)
 
     def text(self, node: ast.stmt) -> list[str]:
         span = lines_of(node)
         return self.lines[span.start - 1 : span.stop - 1]
 
     def submodule(self, name: str) -> Module | None:
-        return (
-            self.project.at(posixpath.join(posixpath.dirname(self.path), name)) if self.is_package else None
-        )
+        return self.project.named(f".{name}", self.path) if self.is_package else None
+
+    @cached_property
+    def stub(self) -> Module | None:
+        """The `.pyi` beside a module whose names are lazy, which lists them."""
+        return self.project.module(f"{self.path}i") if "__getattr__" in self.names else None
+
+    @cached_property
+    def lazy(self) -> dict[str, list[LazyExport]]:
+        """The names that its `__getattr__` is seen to offer."""
+        found: dict[str, list[LazyExport]] = {}
+        if self.syntax and "__getattr__" in self.names:
+            for export in lazy_exports(self.syntax, self.names["__getattr__"][-1], self._is_module):
+                found.setdefault(export.name, []).append(export)
+        return found
+
+    def _is_module(self, dotted: str) -> bool:
+        return self.project.named(dotted, self.path) is not None
 
     @cached_property
     def listed(self) -> set[str] | None:
-        """The names in `__all__`; None if there is none."""
+        """The names in `__all__`; None if there is none, or only running the module would tell."""
         if "__all__" not in self.names:
             return None
+        if self.lazy and not _is_written_out(self.names["__all__"][-1]):
+            return None
+        if self.stub and not _is_written_out(self.names["__all__"][-1]):
+            return self.stub.listed
         found: set[str] = set()
         for node in statements(self.body):
             target = node.value if isinstance(node, ast.Expr) else None
@@ -131,7 +125,7 @@ class Module:
                     yield name
                 case ast.ListComp() | ast.Call(ast.Name("dir" | "globals" | "locals")):
                     yield from (name for name in self.names if not name.startswith("_"))
-                case ast.Attribute(ast.Name(owner), "__all__") if depth < 3:
+                case ast.Attribute(ast.Name(owner), "__all__") if depth < _LIST_DEPTH:
                     if (other := self.imported_module(owner)) and other is not self:
                         yield from (
                             name
@@ -158,10 +152,7 @@ class Module:
 
     def origin(self, node: ast.ImportFrom, below: str = "") -> Module | None:
         dotted = ".".join(filter(None, (node.module, below)))
-        if not node.level:
-            return self.project.named(dotted, near=self.path)
-        folder = posixpath.normpath(posixpath.join(self.path, *[".."] * node.level, *dotted.split(".")))
-        return self.project.at(folder)
+        return self.project.named("." * node.level + dotted, self.path)
 
     def imported_module(self, name: str) -> Module | None:
         match self.names.get(name):
@@ -177,8 +168,7 @@ class Module:
         if depth > _LONGEST_CHAIN:
             return None
         if name not in self.names:
-            offering = (each for each in self.stars if each and (each.listed is None or name in each.listed))
-            return next(filter(None, (each.find(name, depth + 4) for each in offering)), None)
+            return next(filter(None, self._found_elsewhere(name, depth)), None)
         node = self.names[name][-1]
         here = Definition(self, name, node)
         if isinstance(node, ast.ImportFrom):
@@ -193,6 +183,16 @@ class Module:
             return target if target and isinstance(target.node, Function | ast.ClassDef) else here
         return here
 
+    def _found_elsewhere(self, name: str, depth: int) -> Iterator[Definition | None]:
+        for other in filter(None, self.stars):
+            if other.listed is None or name in other.listed:
+                yield other.find(name, depth + _STAR_STEP)
+        for export in self.lazy.get(name, ()):
+            if origin := self.project.named(export.origin, self.path):
+                yield origin.find(export.attribute, depth + 1)
+        if self.stub:
+            yield self.stub.find(name, depth + 1)
+
     def evaluate(self, node: ast.expr, depth: int = 0) -> Definition | None:
         """The definition that `name` or `module.name` refers to."""
         if isinstance(node, ast.Name):
@@ -201,14 +201,14 @@ class Module:
             first, *rest = ast.unparse(node.value).split(".")
             owner = self.imported_module(first)
             if owner and rest:
-                owner = self.project.at("/".join([posixpath.dirname(owner.path), *rest]))
+                owner = owner.submodule(".".join(rest))
             return owner.find(node.attr, depth + 1) if owner else None
         return None
 
     def may_have(self, name: str) -> bool:
         """Whether the name may come from somewhere that can't be read: a lazy export, a compiled module."""
-        is_lazy = "__getattr__" in self.names and re.search(rf"""["']{re.escape(name)}["']""", self.source)
-        return bool(is_lazy) or None in self.stars
+        is_quoted = "__getattr__" in self.names and re.search(rf"""["']{re.escape(name)}["']""", self.source)
+        return (bool(is_quoted) and name not in self.lazy) or None in self.stars
 
 
 class Project:
@@ -221,12 +221,8 @@ class Project:
             self._modules[path] = Module(path, self)
         return self._modules.get(path)
 
-    def at(self, stem: str) -> Module | None:
-        stem = "" if stem == "." else stem
-        files = (f"{stem}/__init__.py".lstrip("/"), f"{stem}.py", f"{stem}/__init__.pyi", f"{stem}.pyi")
-        return next(filter(None, map(self.module, files)), None)
-
     def named(self, dotted: str, near: str = "") -> Module | None:
-        roots = sorted(source_roots(self.tree), key=lambda root: not near.startswith(root))
-        stems = (posixpath.join(root, *dotted.split(".")) for root in roots)
-        return next(filter(None, map(self.at, stems)), None)
+        """As Python chooses: a package before a module of its name. A stub only where it stands alone."""
+        files = import_graph(self.tree).files_of(dotted, near, whole=True)
+        chosen = min(files, key=lambda path: (path.endswith(".pyi"), not is_package_file(path)), default=None)
+        return self.module(chosen) if chosen else None

@@ -2,14 +2,15 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
-from fixer_bot.python.modules import module_name
-from fixer_bot.repo import paths
+from fixer_bot.python.configuration import folders_above
+from fixer_bot.python.modules import is_package_file, last_part, module_name
+from fixer_bot.python.roles import roles_of
 from fixer_bot.reviewers.signatures.classes import Class
 from fixer_bot.reviewers.signatures.modules import Definition, Module, is_main_guard
-from fixer_bot.reviewers.toolchain import folders_above
 
 # Inside a package these are ordinary subpackages. The second kind may also be a package's own name.
 _ASIDE = re.compile(r"scripts|bin|docs?|examples|benchmarks|test|\..*")
@@ -24,7 +25,7 @@ _MIGRATION = re.compile(r"(?m)^(class Migration\b|def (upgrade|downgrade|forward
 def has_api(module: Module) -> bool:
     """Tests, scripts and migrations are run, and not imported."""
     path, tree = module.path, module.project.tree
-    if paths.is_test(path) or _RUN_BY_A_TOOL.search(path) or module_name(path, tree) is None:
+    if roles_of(tree).is_test(path) or _RUN_BY_A_TOOL.search(path) or module_name(path, tree) is None:
         return False
     folders = list(folders_above(path))
     if "/migrations/" in f"/{path}" and (_MIGRATION.search(module.source) or path.startswith("migrations/")):
@@ -42,22 +43,26 @@ def has_api(module: Module) -> bool:
 
 def _is_imported(module: Module) -> bool:
     tree = module.project.tree
-    word = module.path.rpartition("/")[2].partition(".")[0]
+    word = last_part(module.path)
     importing = re.compile(rf"""(?m)^\s*(from|import) .*\b{word}\b|py[-_]modules.*\b{word}\b""".encode())
     others = (path for path in tree.grep([word], "*.py", "*.toml", "*.cfg") if path != module.path)
     return any(importing.search(data) for _, data in tree.read_many(others))
 
 
+@lru_cache(maxsize=256)
 def is_public_module(module: Module) -> bool:
     name = module_name(module.path, module.project.tree) or "_"
     return not any(part.startswith("_") for part in name.split(".")) and has_api(module)
 
 
+@lru_cache(maxsize=256)
 def exports(module: Module) -> set[str]:
     """The names that a module offers, whether or not the module itself is public."""
     if module.listed is not None:
         return module.listed
     names = {name for name, nodes in module.names.items() if _is_offered(name, nodes[-1], module)}
+    names |= {name for name in module.lazy if module.find(name)}
+    names |= exports(module.stub) if module.stub else set()
     if module.is_package:
         starred = ((name, module.find(name)) for name in module.starred())
         names |= {
@@ -76,43 +81,59 @@ def _is_offered(name: str, node: ast.stmt, module: Module) -> bool:
     if isinstance(node, ast.Import) or not (node.level or module.origin(node)):
         return False
     # A package imports its own parts to offer them, unless it has a use for them itself.
-    is_used = any(
-        isinstance(each, ast.Name) and each.id == name for part in module.body for each in ast.walk(part)
-    )
     is_own_part = module.path.rpartition("/")[0] in getattr(module.origin(node), "path", module.path)
-    return module.is_package and (is_own_part or not is_used)
+    return module.is_package and (is_own_part or name not in _used_names(module))
 
 
-def exporters(definition: Definition) -> Iterator[tuple[Module, str]]:
-    """The public modules that offer something defined elsewhere, each with its name for it."""
-    home, project = definition.module, definition.module.project
+@lru_cache(maxsize=16)
+def _used_names(module: Module) -> set[str]:
+    return {node.id for part in module.body for node in ast.walk(part) if isinstance(node, ast.Name)}
+
+
+def public_names(definitions: Sequence[Definition]) -> Iterator[tuple[Module, str]]:
+    """The public modules, each with a name in it, through which code outside reaches private definitions."""
+    if not definitions:
+        return
+    tree = definitions[0].module.project.tree
+    homes = {last_part(definition.module.path) for definition in definitions}
+    found = tree.grep({definition.name for definition in definitions} | homes, "*.py", "*.pyi")
+    mentioning = dict(tree.read_many(path for path in found if not roles_of(tree).is_test(path)))
+    hidden_heirs = []
+    for definition in definitions:
+        yield from _exporters(definition, mentioning)
+        for heir in _heirs(definition, mentioning):
+            if is_public_module(heir.module) and heir.name in exports(heir.module):
+                yield heir.module, heir.name
+            else:
+                hidden_heirs.append(heir)
+    yield from public_names([heir for heir in dict.fromkeys(hidden_heirs) if heir not in definitions])
+
+
+def _exporters(definition: Definition, mentioning: dict[str, bytes]) -> Iterator[tuple[Module, str]]:
+    home, name = definition.module, definition.name
     packages = [f"{folder}__init__.py" for folder in folders_above(home.path)]
-    word = home.path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2]
-    mentioning = project.tree.grep([definition.name, word], "*.py")
-    offering = re.compile(rf"__all__|\b{definition.name} as {definition.name}\b".encode())
+    ways = (name.encode(), f"{last_part(home.path)} import *".encode())
     others = [
         path
-        for path, data in project.tree.read_many(path for path in mentioning if not paths.is_test(path))
-        if (path.endswith("__init__.py") or offering.search(data))
-        and (definition.name.encode() in data or f"{word} import *".encode() in data)
+        for path, data in mentioning.items()
+        if path != home.path and any(way in data for way in ways)
+        if is_package_file(path) or b"__all__" in data or f"{name} as {name}".encode() in data
     ]
-    for module in filter(None, map(project.module, dict.fromkeys([*reversed(packages), *others]))):
+    for module in filter(None, map(home.project.module, dict.fromkeys([*reversed(packages), *others]))):
         if module is not home and is_public_module(module):
-            aliases = re.findall(
-                rf"\b{definition.name} as (\w+)|\b(\w+) = (?:\w+\.)*{definition.name}\b", module.source
-            )
-            for name in dict.fromkeys([definition.name, *map("".join, aliases)]):
-                if module.find(name) == definition and name in exports(module):
-                    yield module, name
+            renamed = re.findall(rf"\b{name} as (\w+)|\b(\w+) = (?:\w+\.)*{name}\b", module.source)
+            for alias in dict.fromkeys([name, *map("".join, renamed), *module.lazy]):
+                if alias in exports(module) and module.find(alias) == definition:
+                    yield module, alias
 
 
-def public_heirs(definition: Definition) -> Iterator[tuple[Module, str]]:
+def _heirs(definition: Definition, mentioning: dict[str, bytes]) -> Iterator[Definition]:
     """A private class's methods are public in the public classes that inherit them."""
-    project = definition.module.project
-    mentioning = project.tree.grep([definition.name], "*.py") if definition.members else []
-    for module in filter(None, (project.module(path) for path in mentioning if not paths.is_test(path))):
+    if not definition.members:
+        return
+    paths = [path for path, data in mentioning.items() if definition.name.encode() in data]
+    for module in filter(None, map(definition.module.project.module, paths)):
         for name, (*_, node) in module.names.items():
             heir = Definition(module, name, node)
             if isinstance(node, ast.ClassDef) and definition in Class(heir).lineage[1:]:
-                is_public = is_public_module(module) and name in exports(module)
-                yield from [(module, name)] if is_public else exporters(heir)
+                yield heir

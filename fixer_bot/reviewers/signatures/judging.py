@@ -1,0 +1,81 @@
+"""Which breaks count: not those that the issue asks for, nor those that nothing in an application meets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from fixer_bot import text
+from fixer_bot.context import Context
+from fixer_bot.python.packaging import kind_of
+from fixer_bot.repo.change import Change, FileChange
+from fixer_bot.results import Finding
+from fixer_bot.reviewers.signatures.asked import is_asked_for
+from fixer_bot.reviewers.signatures.breaks import Located
+from fixer_bot.reviewers.signatures.callers import Callers
+from fixer_bot.reviewers.signatures.comparison import public_breaks
+from fixer_bot.reviewers.signatures.entry_points import broken_entry_points
+from fixer_bot.reviewers.signatures.modules import Project
+from fixer_bot.settings import rulebook
+
+# These get round mypy, in any kind of project.
+_WEAKENINGS = ("dropped-annotation", "widened-annotation")
+_PLACES = {"return": "the return value", "value": "its value"}
+
+
+@dataclass
+class Judgement:
+    """`notes` say, for the verdict's detail, what was let through and why."""
+
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def judged(files: Sequence[FileChange], change: Change, context: Context) -> Judgement:
+    base, candidate = Project(change.base), Project(change.candidate)
+    by_generator = context.author != "person"
+    judgement = Judgement(list(broken_entry_points(change, base, candidate)))
+    internal = []
+    for located in public_breaks(files, base, candidate, by_generator=by_generator):
+        finding = _finding(located)
+        if context.issue and is_asked_for(context.issue, located.subject, located.what):
+            judgement.notes.append(f"as the issue asks, {finding.message}")
+        elif not kind_of(change.base, context.settings.kind, located.module.path).is_application:
+            judgement.findings.append(finding)
+        elif located.what.rule in _WEAKENINGS:
+            judgement.findings.append(finding if by_generator else replace(finding, severity="warning"))
+        else:
+            internal.append(located)
+    if internal:
+        _judge_in_application(internal, Callers(internal, base, candidate), judgement)
+    return judgement
+
+
+def _judge_in_application(internal: list[Located], callers: Callers, judgement: Judgement) -> None:
+    harmless = 0
+    for located in internal:
+        finding = _finding(located)
+        if place := callers.left_behind(located):
+            message = f"{finding.message}, and {place} still uses it as it was"
+            judgement.findings.append(
+                replace(finding, message=message, hint="Update that use, or undo this.")
+            )
+        else:
+            harmless += 1
+    if harmless:
+        judgement.notes.append(
+            f"an application: no caller was found to miss {text.plural(harmless, 'change')}"
+        )
+
+
+def _finding(located: Located) -> Finding:
+    what = located.what
+    return rulebook.finding(
+        f"signatures/{what.rule}",
+        located.module.path,
+        located.line,
+        severity=None if what.is_sure else "warning",
+        name=located.subject,
+        part=what.part,
+        place=_PLACES.get(what.part, f"`{what.part}`"),
+        was=what.was,
+        now=what.now,
+    )
