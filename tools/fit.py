@@ -56,7 +56,7 @@ def load_cases(folder: Path, stack: ExitStack) -> Iterator[Case]:
             closing(sqlite3.connect(index_folder(requirement) / index.FILE, timeout=600))
         )
         whole, changes = (
-            index.Index(database, context.base),
+            index.Index(database, context.base, index_folder(requirement)),
             {row.id: change_of(context, row.patch) for row in rows},
         )
         for row in rows:
@@ -70,7 +70,7 @@ def load_cases(folder: Path, stack: ExitStack) -> Iterator[Case]:
             )
             yield Case(
                 row,
-                Signs(Evidence(issue, index.Index(database, tree), {})),
+                Signs(Evidence(issue, index.Index(database, tree, index_folder(requirement)), {})),
                 changes[row.id],
                 others[:2],
                 True,
