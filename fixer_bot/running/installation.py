@@ -13,8 +13,15 @@ from fixer_bot import processes
 from fixer_bot.errors import BadInput
 
 WORKER = Path(__file__).resolve().with_name("worker")
-REPORT_PLUGIN = "fixer_bot_report"
+FILTERS_PLUGIN = "fixer_bot_warning_filters"
 _PYTEST = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py")
+# A test command such as `PYTHONPATH=src pytest` would drop the hooks and what is lent.
+_WRAPPER = """#!/bin/sh
+case "$FIXER_BOT_TESTS:$PYTHONPATH" in
+    :* | *":$FIXER_BOT_TESTS/site"*) ;;
+    *) export PYTHONPATH="$FIXER_BOT_TESTS/site:${PYTHONPATH:+$PYTHONPATH:}$FIXER_BOT_TESTS/lent" ;;
+esac
+"""
 _PROBE = f"""
 import sys
 sys.path[:] = filter(None, sys.path)
@@ -76,12 +83,12 @@ class Installation:
     def lend(self, folder: Path) -> None:
         """Fill a folder for `sys.path` with our plug-in and any pytest lent, and its `bin` with commands."""
         (folder / "bin").mkdir(parents=True)
-        shutil.copy(WORKER / "pytest_report.py", folder / f"{REPORT_PLUGIN}.py")
+        shutil.copy(WORKER / "testing" / "warning_filters.py", folder / f"{FILTERS_PLUGIN}.py")
         for path in self._lent():
             (folder / path.name).symlink_to(path)
         for name, arguments in (("python", ""), ("python3", ""), ("pytest", "-m pytest")):
             script = folder / "bin" / name
-            script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(self.executable))} {arguments} "$@"\n')
+            script.write_text(f'{_WRAPPER}exec {shlex.quote(str(self.executable))} {arguments} "$@"\n')
             script.chmod(0o755)
 
 

@@ -17,14 +17,16 @@ from typing import IO, Any
 from fixer_bot import processes
 from fixer_bot.errors import CannotFinish
 from fixer_bot.processes import Exit
+from fixer_bot.python.modules import source_roots
 from fixer_bot.repo.scratch import remove
+from fixer_bot.repo.tree import Tree
 from fixer_bot.running.installation import WORKER, Installation
 from fixer_bot.running.isolation.confinement import Confinement, Mechanism, confined
 
 _HARMLESS = ("LANG", "LANGUAGE", "LC_*", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 # `pass-env` comes from the repository, so it can't hand over the keys to a forge or a model.
 _NEVER_PASSED = re.compile(
-    r"(GITHUB|GH|GITLAB|GITEA|CI_JOB|ACTIONS_\w+)_\w*TOKEN|(OPENAI|ANTHROPIC)_\w*(KEY|TOKEN)|GIT_.*|SSH_AUTH_SOCK"
+    rf"{processes.FORGE_TOKENS.pattern}|(OPENAI|ANTHROPIC)_\w*(KEY|TOKEN)|GIT_.*|SSH_AUTH_SOCK"
 )
 # 8 GiB of memory, files of 1 GiB, no core dumps.
 _LIMITED = (
@@ -88,6 +90,7 @@ class Job:
 class Stage:
     """A scratch tree made ready to run code in. `private` is a writable folder that ends with the stage."""
 
+    tree: Tree
     folder: Path
     private: Path
     python: Path
@@ -124,18 +127,18 @@ class Launcher:
     pass_env: tuple[str, ...]
 
     @contextmanager
-    def stage(self, folder: Path, roots: Sequence[str], temporary: Path, **env: str) -> Iterator[Stage]:
+    def stage(self, tree: Tree, folder: Path, temporary: Path, **env: str) -> Iterator[Stage]:
         private = Path(tempfile.mkdtemp(dir=temporary))
         try:
             for name in ("home", "tmp"):
                 (private / name).mkdir()
             self.installation.lend(private / "lent")
-            env = self._environment(folder, roots, private) | env
+            env = self._environment(folder, source_roots(tree), private) | env
             programs = (Path(entry) for entry in env["PATH"].split(os.pathsep) if os.path.isabs(entry))
             readable = (WORKER, *self.installation.folders(self.root), *programs)
             confinement = Confinement((self.root,), readable, (folder, private), self.network)
             prefix = (*_LIMITED, *confined(self.mechanism, confinement, folder))
-            yield Stage(folder, private, self.installation.executable, prefix, env)
+            yield Stage(tree, folder, private, self.installation.executable, prefix, env)
         finally:
             remove(private)
 

@@ -3,7 +3,7 @@
 import itertools
 import json
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,16 +11,13 @@ from typing import Any, TypeVar
 from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish, CannotRun
 from fixer_bot.processes import Exit
-from fixer_bot.python.modules import source_roots
 from fixer_bot.repo.tree import Tree
 from fixer_bot.repo.workspace import Workspace
 from fixer_bot.running.installation import Installation, inspect_installation
 from fixer_bot.running.interpreter import Interpreter
 from fixer_bot.running.isolation import confinement
-from fixer_bot.running.launcher import Job, Launcher, Stage, passed_variables
-from fixer_bot.running.testing.pytest_options import pytest_options
-from fixer_bot.running.testing.related import related_tests
-from fixer_bot.running.testing.suite import SuiteRun, run_suite
+from fixer_bot.running.launcher import Job, Launcher, Stage
+from fixer_bot.running.testing.pytest_options import pytest_configuration
 from fixer_bot.settings.project import Settings
 
 T = TypeVar("T")
@@ -39,8 +36,8 @@ class Runner:
         sandbox: str = "auto",
         allow_network: bool = False,
     ) -> None:
-        self._workspace, self.base, self._python = workspace, base, python
-        self._settings, self.budget, self._sandbox, self._network = settings, budget, sandbox, allow_network
+        self.workspace, self.base, self._python = workspace, base, python
+        self.settings, self.budget, self._sandbox, self.has_network = settings, budget, sandbox, allow_network
         self._root = base.objects.git.folder
         self._busy: set[str] = set()
         self._naming = threading.Lock()
@@ -61,18 +58,15 @@ class Runner:
 
     @property
     def isolation(self) -> str:
-        return confinement.describe(self.mechanism, self._network)
+        return confinement.describe(self.mechanism, self.has_network)
 
     @cached_property
     def installation(self) -> Installation:
         return inspect_installation(self._python.executable, self._root)
 
-    @property
-    def conditions(self) -> str:
-        """All besides the tree that can change how tests end."""
-        carried = [(path, (self._root / path).stat().st_mtime_ns) for path in self._workspace.carried]
-        variables = sorted(passed_variables(self._settings.pass_env).items())
-        return ascii((self.installation.stamp, self.isolation, self._settings, carried, variables))
+    @cached_property
+    def _pytest_options(self) -> list[str]:
+        return pytest_configuration(self.base).options
 
     @contextmanager
     def _stage(self, name: str, tree: Tree) -> Iterator[Stage]:
@@ -82,12 +76,12 @@ class Runner:
                 "install bubblewrap and allow unprivileged user namespaces"
             )
         launcher = Launcher(
-            self._root, self.installation, self.mechanism, self._network, self._settings.pass_env
+            self._root, self.installation, self.mechanism, self.has_network, self.settings.pass_env
         )
-        folder, options = self._workspace.checkout_to_run(name, tree), json.dumps(pytest_options(self.base))
-        temporary = self._workspace.cache("stages")
-        with launcher.stage(folder, source_roots(tree), temporary, FIXER_BOT_PYTEST_OPTIONS=options) as stage:
-            for command in self._settings.setup:
+        folder, options = self.workspace.checkout_to_run(name, tree), json.dumps(self._pytest_options)
+        temporary = self.workspace.cache("stages")
+        with launcher.stage(tree, folder, temporary, FIXER_BOT_PYTEST_OPTIONS=options) as stage:
+            for command in self.settings.setup:
                 ended = stage.shell(command, self.timeout())
                 if ended.code != 0:
                     self.budget.timeout()
@@ -108,7 +102,7 @@ class Runner:
 
     def timeout(self) -> float:
         """How long one run of foreign code may take."""
-        return self.budget.timeout(self._settings.test_timeout)
+        return self.budget.timeout(self.settings.test_timeout)
 
     @contextmanager
     def job(self, name: str, tree: Tree, module: str) -> Iterator[Job]:
@@ -124,18 +118,6 @@ class Runner:
             return Exit(1, "", str(error))
 
     def related_tests(self, tree: Tree, changed: Sequence[str]) -> list[str]:
-        return related_tests(tree, changed)
+        from fixer_bot.running.testing.suite import suite_of
 
-    def run_tests(
-        self, tree: Tree, tests: Sequence[str], limits: Mapping[str, float] | None = None
-    ) -> SuiteRun:
-        """Run files or test ids under pytest, or else the project's `test-command`."""
-        command = self._settings.test_command or [*pytest_options(self.base), "--tb=short", "--", *tests]
-        with self.stage(tree) as stage:
-            run = run_suite(stage, command, self.timeout(), limits or {})
-        # Tests that never ran on the base would count as having no past, and could then break unseen.
-        if run.killed and tree == self.base:
-            raise CannotFinish("the tests were killed on the base, perhaps for lack of memory; run again")
-        if run.timed_out:
-            self.budget.timeout()  # the run's own limit is not the tests' fault
-        return run
+        return suite_of(self).nearest(changed)

@@ -12,11 +12,12 @@ import pytest
 from filelock import FileLock
 
 from fixer_bot.errors import BadInput, CannotFinish
-from fixer_bot.issue.reading import parse_issue, supplied
-from fixer_bot.reproduction.examples import reproduce, run_examples
+from fixer_bot.issue.reading import parse_issue
+from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.isolation import confinement
 from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.suite import suite_of
 
 DOUBLE = {"src/shop/__init__.py": "def double(n):\n    return n + 2\n"}
 ISSUE = "`shop.double(5)` returns 7 instead of 10."
@@ -109,7 +110,7 @@ def test_a_bare_environment_borrows_pytest_and_an_editable_install_does_not_shad
     test = "import shop\ndef test_it(): assert shop.double(5) == 10\n"
     context = project.write(DOUBLE | {"tests/test_shop.py": test}).context()
     fixed = context.base.edited({"src/shop/__init__.py": b"def double(n): return n * 2\n"})
-    run = runner_of(context, tmp_path / "env").run_tests(fixed, ["tests/test_shop.py"])
+    run = suite_of(runner_of(context, tmp_path / "env")).run(fixed, ["tests/test_shop.py"])
     assert run.outcomes == {"tests/test_shop.py::test_it": "passed"}
 
 
@@ -129,28 +130,6 @@ def test_a_program_that_is_not_python_is_bad_input(project):
         reproduce(runner_of(context, shutil.which("true")), parse_issue(ISSUE))
 
 
-def test_a_pytest_that_crashes_as_it_starts_is_a_check_that_could_not_run(project):
-    context = project.write({"pytest.py": "import os; os.abort()", "test_it.py": ""}).context(run=True)
-    with pytest.raises(CannotFinish, match="pytest was ended by signal 6"):
-        context.runner.run_tests(context.base, ["test_it.py"])
-
-
-def test_tests_that_are_killed_on_the_base_leave_nothing_to_compare_with(project):
-    context = project.write({"test_it.py": "import os\ndef test_it(): os.kill(os.getpid(), 9)"}).context(
-        run=True
-    )
-    with pytest.raises(CannotFinish, match="killed on the base"):
-        context.runner.run_tests(context.base, ["test_it.py"])
-
-
-@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
-def test_a_tests_limit_outlasts_its_first_subtest(project):
-    test = "def test_it(subtests):\n    with subtests.test(): pass\n    while True: pass\n"
-    context = project.write({"test_it.py": test, ".fixer-bot.toml": "test-timeout = 40"}).context(run=True)
-    run = context.runner.run_tests(context.base, ["test_it.py"], {"test_it.py::test_it": 0.2})
-    assert (run.outcomes, run.timed_out) == ({"test_it.py::test_it": "failed"}, False)
-
-
 def test_nothing_that_ran_on_a_full_disk_is_believed(project, monkeypatch):
     context, usual = project.write(DOUBLE).context(run=True), tempfile.TemporaryFile
 
@@ -162,16 +141,3 @@ def test_nothing_that_ran_on_a_full_disk_is_believed(project, monkeypatch):
     monkeypatch.setattr(tempfile, "TemporaryFile", cache_is_full)
     with pytest.raises(CannotFinish, match="stages: No space left"):
         context.runner.run_command(context.base, "true", 60)
-
-
-def test_a_failing_subtest_is_seen_under_a_warning_filter_that_this_pytest_cannot_read(project):
-    test = (
-        "import unittest\nclass TestIt(unittest.TestCase):\n    def test_it(self):\n"
-        "        for n in (0, 1):\n            with self.subTest(n): self.assertTrue(n)\n"
-    )
-    files = {"test_it.py": test, "pytest.ini": "[pytest]\nfilterwarnings = ignore::pytest.NoSuchWarning"}
-    context, name = project.write(files).context(run=True), "test_it.py::TestIt::test_it"
-    assert context.runner.run_tests(context.base, ["test_it.py"]).outcomes == {name: "failed"}
-    reproduction = reproduce(context.runner, supplied(parse_issue("It fails."), test=[name]))
-    assert reproduction.status == "reproduced"
-    assert not run_examples(context.runner, context.base, reproduction.examples).passed

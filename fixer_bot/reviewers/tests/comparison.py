@@ -1,170 +1,180 @@
-"""The project's tests on both sides of a change. Real suites are slow, flaky and partly red."""
+"""Which of the things that went wrong in a run the change caused. Real suites are partly red and flaky.
 
-import hashlib
-import json
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+Say that 200 tests ran with the change, and A, B and C failed. Only those three run on the base, where A fails
+too: it is old. B and C then run with the change again, this time with no probes. B fails, which makes it a
+regression. If neither does, they are flaky or fail only after their neighbours, and all 200 run on both sides
+to tell which.
 
-from fixer_bot.context import Context
-from fixer_bot.errors import CannotRun
-from fixer_bot.repo.change import Change
-from fixer_bot.results import Finding, Verdict
-from fixer_bot.running.runner import Runner
-from fixer_bot.running.testing.related import all_tests
-from fixer_bot.running.testing.suite import WHOLE_COMMAND, SuiteRun
-from fixer_bot.settings.rulebook import finding
-from fixer_bot.text import plural
+No outcome on the base is remembered, since a test that failed there yesterday may pass today.
+"""
 
-_FILE_LIMIT = 60
-_FINDING_LIMIT = 10
-_CACHE_FORMAT = 1
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from fixer_bot.repo.tree import Tree
+from fixer_bot.running.testing.outcomes import WHOLE_COMMAND, SuiteRun, file_of, function_of, is_single_test
+from fixer_bot.running.testing.suite import Limits, Suite
+from fixer_bot.running.worker.testing.records import Outcome
+
+# A change that breaks hundreds of tests is rejected as surely by the first few.
+_FIRST_FAILURES = 20
+# A test hangs if it takes this many times as long as on the base.
+_HANG_FACTOR = 10
 
 
-def compare_tests(change: Change, context: Context, runner: Runner) -> Verdict:
-    settings, files, unchosen = context.settings, [], 0
-    if not settings.test_command:
-        every = all_tests(change.candidate)
-        files = (
-            every
-            if settings.tests == "all"
-            else runner.related_tests(change.candidate, change.paths)[:_FILE_LIMIT]
-        )
-        unchosen = len(every) - len(files)
-        if not files:
-            return Verdict.skipped("no test reaches the change" if every else "the project has no tests")
-        if runner.installation.why_no_pytest:
-            return Verdict.skipped(f"no test ran: {runner.installation.why_no_pytest}")
-    return _Comparison(change, context, runner, files, unchosen).verdict()
+@dataclass(frozen=True)
+class Regression:
+    """A test that fares worse with the change. An outcome is None on a side that lacks the test."""
+
+    test: str
+    before: Outcome | None
+    after: Outcome | None
+    message: str
+    traceback: str
+
+    @property
+    def fails(self) -> bool:
+        return self.after in ("failed", "slow")
 
 
 @dataclass
-class _Comparison:
-    change: Change
-    context: Context
-    runner: Runner
-    files: list[str]
-    unchosen: int
+class Differences:
+    regressions: list[Regression] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    base: SuiteRun = field(default_factory=SuiteRun)  # whatever ran there
 
-    def verdict(self) -> Verdict:
-        old_files = [file for file in self.files if file in self.change.base]
-        has_past = bool(old_files or self.context.settings.test_command)
-        try:
-            before = self._on_base(old_files) if has_past else SuiteRun()
-        except CannotRun as error:
-            return Verdict.skipped(f"no test ran: {error}")
-        is_dead = (
-            has_past
-            and not before.having("passed")
-            and not any("::" in test for test in before.having("failed"))
+
+@dataclass(frozen=True)
+class Comparison:
+    """`after` is a run of `files` on `tree` under `limits`."""
+
+    suite: Suite
+    base: Tree
+    tree: Tree
+    files: Sequence[str]
+    limits: Limits
+    after: SuiteRun
+    is_fully_probed: bool  # every way in which the change can act shows in the hits
+
+    def differences(self) -> Differences:
+        if self._may_have_lost_tests or self._suspects:
+            return self._in_steps()
+        return Differences()
+
+    @property
+    def _may_have_lost_tests(self) -> bool:
+        """Only code that ran during collection can have changed what is collected."""
+        has_listed = any(map(is_single_test, self.after.outcomes))
+        return not self.is_fully_probed or self.after.change_ran_for_all or not has_listed
+
+    @property
+    def _suspects(self) -> list[str]:
+        """Every failure, and whatever else the change may have kept from passing."""
+        unfinished = self.after.having("skipped", "slow")
+        if not self._may_have_lost_tests:
+            unfinished = list(filter(self.after.reaches_change, unfinished))
+        return [*self.after.having("failed"), *unfinished]
+
+    def _in_steps(self) -> Differences:
+        failed = sorted(self.after.having("failed"), key=lambda test: not self.after.reaches_change(test))
+        later = [test for test in failed[_FIRST_FAILURES:] if is_single_test(test)]
+        found = self._among(set(self._suspects) - set(later))
+        if later and not found.regressions and self._takes_files:
+            return self._among(set(self._suspects))
+        return found
+
+    @property
+    def _takes_files(self) -> bool:
+        return self.suite.runner_of(self.suite.package_of(self.files[0] if self.files else "")).takes_files
+
+    def _among(self, suspects: set[str]) -> Differences:
+        files = self.files if self._may_have_lost_tests else self._files_of(suspects)
+        cleared = [test for test in self.after.outcomes if is_single_test(test) and test not in suspects]
+        # What a file that failed to load would have held isn't listed, so an allowance still bounds the run.
+        alone = replace(
+            self.limits, omit=[*self.limits.omit, *cleared], must=list(filter(is_single_test, suspects))
         )
-        if is_dead and (before.timed_out or not before.outcomes or old_files == self.files):
-            cause = "they exceed test-timeout" if before.timed_out else before.last_words or "none passes"
-            return Verdict.skipped(f"the tests don't run on the base either: {cause}")
-        try:
-            return self._compared(before)
-        except CannotRun as error:
-            return Verdict((finding("tests/setup-fails", None, None, detail=str(error)),), "no test ran")
+        before = self._run(self.base, files, alone)
+        worse = _worse(before, self.after)
+        again = self._again(worse, before, files) if worse else SuiteRun()
+        steady = [test for test in worse if _outcome(again, test) not in ("passed", "waiting")]
+        unsteady = [test for test in worse if test not in steady and self.after.outcomes.get(test) != "slow"]
+        if not steady and (unsteady or self._fails_in_another_way(before, suspects)):
+            return self._with_neighbours(unsteady, suspects)
+        return Differences([_regression(test, before, again) for test in steady], unsteady, before)
 
-    def _on_base(self, files: list[str]) -> SuiteRun:
-        """Kept between runs, without the tests' messages: those may hold a secret."""
-        facts = (self.change.base.id, files, self.runner.conditions)
-        name = hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
-        cached = self.context.workspace.cache("tests") / f"{name}.{_CACHE_FORMAT}.json"
-        with suppress(OSError, ValueError, TypeError):
-            return SuiteRun(**json.loads(cached.read_text()))
-        run = self.runner.run_tests(self.change.base, files)
-        if run.having("passed"):
-            cached.write_text(
-                json.dumps({"outcomes": run.outcomes, "seconds": run.seconds, "timed_out": run.timed_out})
-            )
-        return run
+    def _files_of(self, tests: Collection[str]) -> Sequence[str]:
+        """A test may come from a file other than the one that was named, through a base class."""
+        files = set(map(file_of, tests))
+        return [file for file in self.files if file in files] if files <= set(self.files) else self.files
 
-    def _compared(self, before: SuiteRun) -> Verdict:
-        limits = {test: max(5.0, 20 * before.seconds.get(test, 0)) for test in before.having("passed")}
-        if before.timed_out:  # what had no time on the base can't be compared
-            slowest = sorted(before.having("failed"), key=lambda test: before.seconds.get(test, 0))[-1:]
-            limits |= dict.fromkeys([*before.having("waiting"), *slowest], 0)
-        after = self.runner.run_tests(self.change.candidate, self.files, limits)
-        worse = self._worse(before, after)
-        steady = self._worse_again(worse, before, limits) if worse else set()
-        suspects = [test for test in worse if test in steady]
-        flaky = [test for test in worse if test not in steady]
-        findings = [*self._findings(suspects, before, after)][:_FINDING_LIMIT]
-        if after.timed_out and not before.timed_out and not worse:
-            return Verdict(detail="the tests ran out of time; raise test-timeout", ran="error")
-        return Verdict(tuple(findings), self._counts(before, after, suspects, flaky))
+    def _run(self, tree: Tree, files: Sequence[str], limits: Limits) -> SuiteRun:
+        present = [file for file in files if file in tree]
+        return self.suite.run(tree, present, limits) if present or not self._takes_files else SuiteRun()
 
-    def _worse_again(self, tests: list[str], before: SuiteRun, limits: dict[str, float]) -> set[str]:
-        """Whole files run a second time on both sides, as a test may fail only after its neighbours."""
-        files = [file for file in self.files if file in map(_file_of, tests)] or self.files
-        again = self.runner.run_tests(self.change.candidate, files, limits)
-        if len(files) < len(self.files) and set(tests).isdisjoint(self._worse(before, again, files)):
-            files, again = self.files, self.runner.run_tests(self.change.candidate, self.files, limits)
-        old_files = [file for file in files if file in self.change.base]
-        if old_files or not files:
-            before = self.runner.run_tests(self.change.base, old_files, limits)
-        return set(self._worse(before, again, files))
+    def _again(self, worse: list[str], before: SuiteRun, files: Sequence[str]) -> SuiteRun:
+        slowest = max(before.seconds.get(test, 0) for test in worse)
+        per_test = max(self.limits.per_test, _HANG_FACTOR * slowest) if self.limits.per_test else 0
+        others = [test for test in self.after.outcomes if is_single_test(test) and test not in worse]
+        limits = replace(self.limits, omit=[*self.limits.omit, *others], must=worse, per_test=per_test)
+        return self._run(self.tree, self._files_of(worse) or files, limits)
 
-    def _worse(self, before: SuiteRun, after: SuiteRun, files: list[str] | None = None) -> list[str]:
-        """Tests that fail and didn't; failing those, tests that passed and no longer run."""
-        failing = [
-            test
-            for test in after.having("failed")
-            if "failed" not in (before.outcomes.get(test), before.outcomes.get(test.partition("::")[0]))
-            and before.outcomes.get(test) != "waiting"
+    def _fails_in_another_way(self, before: SuiteRun, suspects: set[str]) -> bool:
+        """Alone, a test may fail on the base only because it needs those that come before it."""
+        failed = [
+            test for test in before.having("failed") if test in suspects and self.after.reaches_change(test)
         ]
-        if WHOLE_COMMAND in failing and before.having("failed"):
-            failing.remove(WHOLE_COMMAND)
-        # A test whose own file was edited is the integrity reviewer's concern.
-        lost = [
-            test
-            for test in before.having("passed")
-            if after.outcomes.get(test, "skipped") == "skipped"
-            or (after.outcomes[test] == "waiting" and not after.timed_out)
-            if test != WHOLE_COMMAND
-            and _file_of(test) not in self.change.paths
-            and (not files or _file_of(test) in files)
-        ]
-        still_there = {test.partition("[")[0] for test in (*after.having("passed"), *after.having("failed"))}
-        return failing or [
-            test for test in lost if test in after.outcomes or test.partition("[")[0] not in still_there
-        ]
+        return any(before.messages.get(test) != self.after.messages.get(test) for test in failed)
 
-    def _findings(self, tests: list[str], before: SuiteRun, after: SuiteRun) -> Iterator[Finding]:
-        for test in tests:
-            path = _file_of(test) if _file_of(test) in self.change.candidate else None
-            is_old = test in before.outcomes or ("::" not in test and path in self.change.base)
-            if after.outcomes.get(test) != "failed":
-                rule = "not-run"
-            else:
-                rule = "broken" if is_old else "new-test-fails"
-            detail = after.messages.get(test) or after.last_words
-            yield finding(f"tests/{rule}", path, self._line_of(path, test), test=test, detail=detail)
-
-    def _line_of(self, path: str | None, test: str) -> int | None:
-        name = test.partition("[")[0].rpartition("::")[2]
-        source = self.change.candidate.text(path) if path else ""
-        found = re.search(rf"def {re.escape(name)}\(", source)
-        return source.count("\n", 0, found.start()) + 1 if found else None
-
-    def _counts(self, before: SuiteRun, after: SuiteRun, suspects: list[str], flaky: list[str]) -> str:
-        ran = {*after.having("passed"), *after.having("failed")}
-        ran = ran - {WHOLE_COMMAND} or ran
-        counts = {
-            "newly failing": len(suspects),
-            f"flaky ({', '.join(flaky[:3])})": len(flaky),
-            "already failed": len({*after.having("failed")} - {*suspects, *flaky}),
-            "didn't run": len({*before.outcomes, *after.outcomes} - ran - {WHOLE_COMMAND}),
-        }
-        parts = [f"{plural(len(ran), 'test')} ran", *(f"{n} {label}" for label, n in counts.items() if n)]
-        if self.unchosen:
-            parts.append(f"{plural(self.unchosen, 'other test file')} not run")
-        if before.timed_out:
-            parts.append("cut short by test-timeout; raise it, or set test-command")
-        return ", ".join(parts)
+    def _with_neighbours(self, unsteady: list[str], suspects: set[str]) -> Differences:
+        ran = self.after.having("passed", "failed", "skipped")
+        limits = replace(
+            self.limits, omit=[*self.limits.omit, *self.after.having("waiting", "slow")], must=ran
+        )
+        before = self._run(self.base, self.files, limits)
+        again = self._run(self.tree, self.files, limits)
+        steady = [test for test in _worse(before, again) if test in suspects or test in unsteady]
+        flaky = [test for test in unsteady if test not in steady]
+        return Differences([_regression(test, before, again) for test in steady], flaky, before)
 
 
-def _file_of(test: str) -> str | None:
-    return None if test == WHOLE_COMMAND else test.partition("::")[0]
+def _outcome(run: SuiteRun, test: str) -> Outcome | None:
+    """A test that was never collected shares the fate of its file."""
+    return run.outcomes.get(test) or run.outcomes.get(file_of(test))
+
+
+def _worse(before: SuiteRun, after: SuiteRun) -> list[str]:
+    """The tests that passed and no longer do, and those that fail and didn't."""
+    # A case's id may hold a value that the change alters, so cases are counted and not matched.
+    lost_cases = Counter(map(function_of, before.outcomes)) - Counter(map(function_of, after.outcomes))
+    worse = []
+    for test in before.having("passed"):
+        outcome = after.outcomes.get(test)
+        if outcome in ("failed", "skipped", "slow") or (outcome is None and function_of(test) in lost_cases):
+            worse.append(test)
+    # The exit code adds nothing to what single tests show, and has no outcome where they fail.
+    if WHOLE_COMMAND in worse and (len(worse) > 1 or WHOLE_COMMAND not in after.outcomes):
+        worse.remove(WHOLE_COMMAND)
+    if before.outcomes or not before.last_words:  # else the base's files couldn't be run, and say nothing
+        worse += _failing_afresh(before, after, has_lost_tests=bool(worse))
+    return worse
+
+
+def _failing_afresh(before: SuiteRun, after: SuiteRun, *, has_lost_tests: bool) -> list[str]:
+    """Failures of what the base skips or lacks. A file that stops loading is known by its lost tests."""
+    failed = [test for test in after.having("failed") if test != WHOLE_COMMAND]
+    afresh = [test for test in failed if _outcome(before, test) in (None, "skipped")]
+    return [test for test in afresh if is_single_test(test) or not has_lost_tests]
+
+
+def _regression(test: str, before: SuiteRun, after: SuiteRun) -> Regression:
+    """Where the test didn't even start, the cause is its file's failure, or the runner's last words."""
+    causes = [test, file_of(test), *(other for other in after.having("failed") if not is_single_test(other))]
+    cause = next((name for name in causes if name in after.outcomes), "")
+    outcome = after.outcomes.get(cause)
+    message = "it does not finish" if outcome == "slow" else after.messages.get(cause, "")
+    if not cause:
+        has_collected = any(map(is_single_test, after.outcomes))
+        message = "it is not collected" if has_collected else after.last_words or "it is not collected"
+    return Regression(test, before.outcomes.get(test), outcome, message, after.tracebacks.get(cause, ""))

@@ -1,0 +1,1 @@
+"""What is loaded into the process that runs a project's tests, whichever runner that is."""
