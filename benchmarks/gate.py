@@ -17,9 +17,9 @@ from typing import Any
 
 from benchmarks.releases import CACHE
 from benchmarks.swebench import Row, by_release, change_of, load_fixes, open_release, share, under_issue
+from fixer_bot.folders import shipped
 from fixer_bot.reviewers import panel
 from fixer_bot.running.interpreter import find_interpreter
-from fixer_bot.settings.folders import shipped
 
 STATIC = ("secrets", "scope", "signatures", "types", "lint", "integrity", "policy")
 # What a reviewer is made of besides its own module and rules.

@@ -211,8 +211,19 @@ class Cost:
 
 
 @dataclass(frozen=True)
+class Question:
+    """What a generator that gave up would like to know: the result that some code should give."""
+
+    code: tuple[str, ...] = ()  # statements, of which the last is asked about; none for the issue's example
+    choices: tuple[str, ...] = ()  # what each of the alternatives gives, as a prompt would show it
+
+
+@dataclass(frozen=True)
 class FixResult:
-    """How a run ended. `reason` explains any ending but a pass; `alternatives` are unreviewed patches."""
+    """How a run ended. `reason` explains any ending but a pass.
+
+    `alternatives` are patches that the generator could not choose between, and `rivals` are their reviews.
+    """
 
     run: str
     outcome: Outcome
@@ -222,6 +233,8 @@ class FixResult:
     reason: str = ""
     alternatives: tuple[str, ...] = ()
     cost: Cost = Cost()
+    rivals: tuple[Attempt, ...] = ()
+    question: Question | None = None
 
     @property
     def best(self) -> Attempt | None:

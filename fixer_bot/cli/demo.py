@@ -8,8 +8,8 @@ import click
 
 from fixer_bot.cli.fix import fix_one
 from fixer_bot.cli.shared import format_option
+from fixer_bot.folders import shipped, temporary_folder
 from fixer_bot.report.terminal import paint, show
-from fixer_bot.settings.folders import shipped, temporary_folder
 from fixer_bot.settings.options import FixOptions
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from fixer_bot.commands import assembly
 from fixer_bot.errors import FixerBotError
+from fixer_bot.folders import cache_folder, user_settings_file
 from fixer_bot.repo.hooks import is_hooked
 from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.reviewers.policy import project_rules
@@ -16,7 +17,6 @@ from fixer_bot.running.installation import inspect_installation
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.isolation import confinement
 from fixer_bot.settings import project as settings
-from fixer_bot.settings.folders import cache_folder, user_settings_file
 from fixer_bot.settings.options import Options
 from fixer_bot.text import plural
 

@@ -7,11 +7,11 @@ import pytest
 from fixer_bot import events
 from fixer_bot.commands.approve import NotWritten, approve, reject, undo
 from fixer_bot.errors import BadInput, CannotFinish
+from fixer_bot.folders import cache_folder
 from fixer_bot.memory import entries, kept, runs
 from fixer_bot.memory.store import Store
 from fixer_bot.repo.repository import Location
 from fixer_bot.results import Finding, Verdict
-from fixer_bot.settings.folders import cache_folder
 from tests.memory.shop import (
     CART,
     FIXED,

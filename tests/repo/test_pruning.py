@@ -2,8 +2,8 @@ import os
 
 from filelock import FileLock
 
+from fixer_bot.folders import cache_folder
 from fixer_bot.repo.pruning import prune
-from fixer_bot.settings.folders import cache_folder
 
 
 def slot(repository, used):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from fixer_bot.settings.folders import temporary_folder
+from fixer_bot.folders import temporary_folder
 
 
 def test_a_temporary_folder_goes_with_its_files(tmp_path):
