@@ -50,6 +50,7 @@ class Context:
     dispute: str = ""  # why the author of the change under review holds the independent test to be wrong
     ask_models: bool = True  # whether reviewers that need a model take part
     judge: Callable[[Tree, Context], Review] | None = None  # set by the loop, for `rehearse`
+    rehearsals: dict[tuple[Tree, Issue | None], Review] = field(default_factory=dict)
 
     @property
     def directory(self) -> Path:
@@ -81,7 +82,19 @@ class Context:
                 self.emit(event)
 
         assert self.judge, "only a generator that the loop called can rehearse"
-        return self.judge(tree, replace(self, emit=only_spending, ask_models=ask_models, dispute=""))
+        if ask_models and (known := self.rehearsals.get((tree, self.issue))):
+            return known
+        review = self.judge(tree, replace(self, emit=only_spending, ask_models=ask_models, dispute=""))
+        if ask_models:
+            self.rehearsals[tree, self.issue] = review
+        return review
+
+    def rehearsed(self, tree: Tree) -> Review | None:
+        """The whole review that `tree` has had already, announced now, so that it is not paid for twice."""
+        review = None if self.dispute else self.rehearsals.get((tree, self.issue))
+        for verdict in review.verdicts if review else ():
+            self.emit(events.ReviewerFinished(verdict))
+        return review
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,12 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
                 return Ending(context.attempts, draft.stop_reason, draft.reason, draft.alternatives)
             context = _with_claims(context, draft)
 
-            change = polished(context.draft(), context)
+            tree = context.draft()
+            change = polished(tree, context)
             if repeat := _repeats(change, context):
                 return Ending(context.attempts, "no_progress", f"{generator.name} {repeat}")
 
-            review = judge(change, context)
+            review = context.rehearsed(tree) or judge(change, context)
             # A generator's own example can fault a patch, but not vouch for it.
             if context.issue is not issue:
                 review = review.discounting("reproduced")

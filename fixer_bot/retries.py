@@ -14,7 +14,7 @@ from typing import TypeVar
 from fixer_bot import events, processes
 from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish, OutOfBudget
-from fixer_bot.settings.folders import shipped
+from fixer_bot.folders import shipped
 
 T = TypeVar("T")
 
@@ -64,10 +64,13 @@ class Retries:
     def allow(self, name: str, wait: float | None = None) -> bool:
         """Whether the step may be tried again. If so, this is traced, and any wait is over on return."""
         row, used = table()[name], self._used[name]
-        wait = row.wait * 2**used if wait is None else wait
+        if wait is None:
+            wait = min(row.wait * 2**used, row.longest_wait)
         if used >= row.retries or wait > row.longest_wait:
             return False
         if wait >= self._budget.timeout():
+            if used:  # it has outlasted the waits that there was time for, so the failure is what to report
+                return False
             raise OutOfBudget(f"{row.failure}, and no time is left to wait {wait:g} s; raise --time-limit")
         self._used[name] += 1
         self._emit(events.Retried(row.failure, f"{row.repair} ({wait:g} s)" if wait else row.repair))

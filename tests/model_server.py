@@ -1,4 +1,4 @@
-"""A provider on loopback that answers from a script, in OpenAI's form or Anthropic's by the path asked."""
+"""A provider on loopback that answers from a script, in the form of the API whose path was asked."""
 
 import json
 import threading
@@ -35,6 +35,32 @@ def message(text, stop_reason="end_turn", **fields):
     )
 
 
+def response(text, status="completed", **fields):
+    output = [{"type": "message", "content": [{"type": "output_text", "text": text}]}]
+    return Raw({"object": "response", "status": status, "error": None, "output": output, **fields})
+
+
+def ollama_chat(text, **fields):
+    return Raw({"message": {"role": "assistant", "content": text}, "done": True, **fields})
+
+
+def stream(*events):
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+    return Raw(body, headers={"Content-Type": "text/event-stream"})
+
+
+def calls(*wanted):
+    """A completion with tool calls, each given as a name and its arguments."""
+    functions = [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in wanted]
+    made = [{"id": f"call_{number}", "function": function} for number, function in enumerate(functions)]
+    return Raw(
+        {"choices": [{"message": {"content": None, "tool_calls": made}, "finish_reason": "tool_calls"}]}
+    )
+
+
+FORMS = {"messages": message, "responses": response, "chat": ollama_chat}
+
+
 def block(path, old, new):
     halves = "".join(f"{half}\n" * bool(half) + end for half, end in ((old, "=======\n"), (new, "")))
     return f"{path}\n```python\n<<<<<<< SEARCH\n{halves}>>>>>>> REPLACE\n```\n"
@@ -48,7 +74,7 @@ class Handler(BaseHTTPRequestHandler):
         answer = server.script[min(len(server.requests), len(server.script)) - 1]
         answer = answer(request) if callable(answer) else answer
         if isinstance(answer, str):
-            answer = (message if self.path.endswith("/messages") else completion)(answer)
+            answer = FORMS.get(self.path.rpartition("/")[2], completion)(answer)
         with suppress(OSError):
             if answer is DRIP:
                 self.start(200, {"Content-Length": "1000000"})
@@ -86,12 +112,12 @@ class ModelServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def model(self, spec="openai:scripted", budget=None, prices=None):
-        return connect(spec, self.url, prices or {}, budget or Budget())
+    def model(self, spec="openai:scripted", budget=None, prices=None, path="", effort=None):
+        return connect(spec, self.url + path, prices or {}, budget or Budget(), effort)
 
     def sent(self, number):
         """All the text of one request."""
-        return "\n".join(each["content"] for each in self.requests[number]["messages"])
+        return "\n".join(str(turn["content"]) for turn in self.requests[number]["messages"])
 
     def last_said(self, number):
         return self.requests[number]["messages"][-1]["content"]

@@ -2,11 +2,13 @@
 
 import pytest
 
-from fixer_bot import Declined, Draft, Finding, Review, Verdict
+from fixer_bot import Declined, Draft, Finding, Proof, Review, Verdict
 from fixer_bot.budget import Budget
 from fixer_bot.generators.chain import Chain
 from fixer_bot.issue.example.finding import example_from_script
 from fixer_bot.loop import revise
+
+judged = []
 
 
 class Scripted:
@@ -25,9 +27,11 @@ class Scripted:
 
 
 def judge(change, context):
+    judged.append(change.candidate.text("a.txt"))
     text = change.candidate.text("a.txt")
     findings = (Finding("lint/bad", "error", "a.txt", 1, "Bad."),) * text.count("bad")
-    return Review((Verdict(findings), Verdict(ran="error" if "crash" in text else "yes")))
+    proof = (Proof("own-test", "it passes"),) if "proven" in text else ()
+    return Review((Verdict(findings, proof=proof), Verdict(ran="error" if "crash" in text else "yes")))
 
 
 def looped(project, generator, revisions=3, **fields):
@@ -80,6 +84,38 @@ def test_the_next_generator_of_a_chain_starts_clean_and_costs_no_revision(projec
 def test_a_chain_leaves_revisions_for_its_last_generator(project):
     chain = Chain([Scripted("bad 1", "bad 2", "bad 3", name="first"), Scripted("good", name="second")])
     assert [attempt.generator for attempt in looped(project, chain).attempts] == ["first", "first", "second"]
+
+
+@pytest.mark.parametrize(
+    ("drafts", "winner"),
+    [
+        (["proven 1", "proven 2", "proven 3"], "0"),
+        (["good 1", "good 2", "proven 3"], "2"),
+        (["good 1", "bad proven", Declined("No idea.")], "0"),
+    ],
+)
+def test_a_chain_moves_on_from_an_unproven_patch_and_keeps_it_if_none_is_better(project, drafts, winner):
+    judged.clear()
+    chain = Chain([Scripted(draft, name=str(number)) for number, draft in enumerate(drafts)])
+    (attempt,) = looped(project, chain).attempts
+    assert (attempt.generator, attempt.change.candidate.text("a.txt")) == (winner, drafts[int(winner)])
+    assert len(judged) == len(set(judged))
+
+
+def test_each_generator_of_a_chain_has_a_clock_of_its_own(project):
+    clocks = []
+
+    class Timed(Scripted):
+        def generate(self, context):
+            clocks.append(context.budget)
+            context.budget.charge(0, None)
+            return Declined("No idea.")
+
+    budget = Budget(time_limit=9000)
+    looped(project, Chain([Timed(), Timed(), Timed()]), budget=budget)
+    assert [round(clock.time_limit, -2) for clock in clocks] == [3000, 4500, 9000]
+    assert budget.started < clocks[0].started < clocks[1].started
+    assert budget.unpriced
 
 
 def test_a_generators_own_example_is_no_evidence(project):

@@ -36,7 +36,7 @@ def test_the_repair_runs_before_the_next_try(tmp_path):
 def test_waits_double_until_the_table_gives_up(waits):
     with pytest.raises(CannotFinish, match="still down"):
         retrying(failing(Setback("server-error", "still down")), {"server-error": None})
-    assert waits == [0.5, 1, 2, 4]
+    assert waits == [0.5, 1, 2, 4, 8, 16]
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,14 @@ def test_a_wait_never_overruns_the_time_limit(waits):
     with pytest.raises(OutOfBudget, match="--time-limit"):
         retrying(failing(Setback("rate-limit", "no", wait=100)), {"rate-limit": None}, Budget(time_limit=60))
     assert waits == []
+
+
+def test_an_overload_is_waited_out_for_minutes(waits):
+    with pytest.raises(Setback):
+        retrying(failing(Setback("overloaded", "busy")), {"overloaded": None})
+    assert (sum(waits) > 300, max(waits)) == (True, 120)
+
+
+def test_an_outage_that_outlasts_the_time_limit_is_reported_as_the_outage():
+    with pytest.raises(Setback, match="busy"):
+        retrying(failing(Setback("overloaded", "busy")), {"overloaded": None}, Budget(time_limit=60))

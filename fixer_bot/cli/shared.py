@@ -10,8 +10,10 @@ import click
 from fixer_bot.errors import BadInput
 from fixer_bot.report import as_json, terminal
 from fixer_bot.results import Review
-from fixer_bot.settings.options import MAX_REVISIONS, names
-from fixer_bot.settings.project import REVIEWERS, SANDBOX_MODES, suggestion
+from fixer_bot.settings.options import EFFORTS, MAX_REVISIONS, names
+from fixer_bot.settings.project import REVIEWERS
+from fixer_bot.settings.user import SANDBOX_MODES
+from fixer_bot.text import suggestion
 
 F = TypeVar("F", bound=Callable[..., Any])
 FORMATS = ("text", "json", "sarif", "github")
@@ -58,12 +60,25 @@ def run_options(command: F) -> F:
         python_option,
         click.option("--agent", metavar="CMD", help="Let this shell command edit a scratch copy."),
         click.option("--model", metavar="PROVIDER:NAME", help="Let this model write the patch."),
-        click.option("--generator", metavar="NAME,NAME", help="Try these in order: builtin, model, agent."),
+        click.option(
+            "--generator", metavar="NAME,NAME", help="Try in order: builtin, model, agent, PROVIDER:NAME."
+        ),
+        click.option(
+            "--candidates", type=int, default=1, metavar="N", help="Draft up to N patches, and choose one."
+        ),
+        click.option(
+            "--tester",
+            metavar="PROVIDER:NAME",
+            help="Let this model, or none, write an independent test. Default: the one that fixes.",
+        ),
+        click.option(
+            "--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How hard the models think."
+        ),
         click.option("--critic", metavar="PROVIDER:NAME", help="Let this model judge what the rules pass."),
         click.option(
             "--min-score", type=float, metavar="0..1", help="The critic's score that a patch needs."
         ),
-        click.option("--base-url", metavar="URL", help="The server of --model and --critic."),
+        click.option("--base-url", metavar="URL", help="The server of every model named."),
         click.option("--test", multiple=True, metavar="NODEID", help="A test that fails until it is fixed."),
         click.option("--repro", metavar="CMD", help="A shell command that fails until it is fixed."),
         click.option("--hint", metavar="TEXT", help="What the issue leaves out."),

@@ -13,10 +13,13 @@ from fixer_bot.context import Context, Generator, Reviewer
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.running.interpreter import find_interpreter
-from fixer_bot.settings.options import GENERATORS, Options, names
-from fixer_bot.settings.project import Settings, project_settings, suggestion, user_settings
+from fixer_bot.settings.options import GENERATORS, FixOptions, Options, names
+from fixer_bot.settings.project import Settings, project_settings
+from fixer_bot.settings.user import user_settings
+from fixer_bot.text import suggestion
 
 if TYPE_CHECKING:
+    from fixer_bot.generators.model.tester import Tester
     from fixer_bot.issue.model import Issue
     from fixer_bot.models import Model
     from fixer_bot.repo.repository import Repository
@@ -55,11 +58,16 @@ def open_context(
 
             sandbox = options.sandbox or "auto"
             runner = Runner(workspace, base, python, settings, budget, sandbox, options.allow_network)
-        yield Context(repo, workspace, base, settings, python, budget, issue, runner, emit=emit)
+        context = Context(repo, workspace, base, settings, python, budget, issue, runner, emit=emit)
+        if run:  # the project's code may print a secret, or a piece of one
+            from fixer_bot.reviewers.secrets.learning import learn_surroundings
+
+            learn_surroundings(context)
+        yield context
 
 
 def _masked(event: events.Event) -> events.Event:
-    texts = [each.name for each in fields(event) if isinstance(getattr(event, each.name), str)]
+    texts = [field.name for field in fields(event) if isinstance(getattr(event, field.name), str)]
     if not texts:
         return event
     from fixer_bot.secrets.masking import mask
@@ -71,13 +79,33 @@ def _masked(event: events.Event) -> events.Event:
 def generator_for(options: Options, budget: Budget) -> Generator:
     from fixer_bot.generators.chain import Chain
 
-    chain = [_generator(name.lower(), options, budget) for name in names(options.generator or "")]
+    chain = [_drafter(name, options, budget) for name in names(options.generator or "")]
     if not chain:
         raise BadInput("--generator is empty; choose from " + ", ".join(GENERATORS))
-    return chain[0] if len(chain) == 1 else Chain(chain)
+    if options.candidates > 1 and all(generator.name == "builtin" for generator in chain):
+        raise BadInput("--candidates needs a model or an agent; the engine always weighs all that it finds")
+    generator = chain[0] if len(chain) == 1 else Chain(chain)
+    if isinstance(options, FixOptions) and options.add_test and (tester := _tester(options, budget)):
+        from fixer_bot.generators.shipping import WithIndependentTests
+
+        return WithIndependentTests(generator, tester.write)
+    return generator
+
+
+def _drafter(name: str, options: Options, budget: Budget) -> Generator:
+    if options.candidates == 1 or name.lower() == "builtin":
+        return _generator(name, options, budget)
+    from fixer_bot.generators.candidates import Candidates
+
+    return Candidates([_generator(name, options, budget) for _ in range(options.candidates)])
 
 
 def _generator(name: str, options: Options, budget: Budget) -> Generator:
+    if spec := _model_named(name, options):
+        from fixer_bot.generators.model import ModelGenerator
+
+        return ModelGenerator(_connect(spec, options, budget))
+    name = name.lower()
     if name == "builtin":
         from fixer_bot.generators.engine import RepairEngine
 
@@ -86,26 +114,47 @@ def _generator(name: str, options: Options, budget: Budget) -> Generator:
         from fixer_bot.generators.agent import Agent
 
         return Agent(options.agent)
-    if name == "model" and options.model:
-        from fixer_bot.generators.model import ModelGenerator
-
-        return ModelGenerator(_connect(options.model, options, budget))
     if name in GENERATORS:
         raise BadInput(f"--generator names {name}, so --{name} is needed too")
     raise BadInput(f"--generator names no generator {name!r}{suggestion(name, GENERATORS)}")
 
 
-def critic_for(options: Options, budget: Budget) -> list[Reviewer]:
-    if not options.critic:
-        if options.min_score is not None:
-            raise BadInput("--min-score is the bar for the critic's score, so --critic is needed too")
-        return []
-    from fixer_bot.reviewers.critic import Critic
+def _model_named(generator: str, options: Options) -> str | None:
+    if ":" in generator:
+        return generator
+    return options.model if generator.lower() == "model" else None
 
-    return [Critic(_connect(options.critic, options, budget), options.min_score)]
+
+def critic_for(options: Options, budget: Budget) -> list[Reviewer]:
+    """The reviewers that ask a model: the critic, and the independent test."""
+    reviewers: list[Reviewer] = []
+    if options.critic:
+        from fixer_bot.reviewers.critic import Critic
+
+        reviewers.append(Critic(_connect(options.critic, options, budget), options.min_score))
+    elif options.min_score is not None:
+        raise BadInput("--min-score is the bar for the critic's score, so --critic is needed too")
+    if tester := _tester(options, budget):
+        from fixer_bot.reviewers.independent import Independent
+
+        reviewers.append(Independent(tester.write))
+    return reviewers
+
+
+def _tester(options: Options, budget: Budget) -> Tester | None:
+    """The model that was named for it; in `fix`, failing that, the last that writes patches."""
+    spec = options.tester
+    if spec is None and isinstance(options, FixOptions):
+        fixers = [_model_named(name, options) for name in names(options.generator or "")]
+        spec = next(filter(None, reversed(fixers)), None)
+    if spec is None or spec.lower() == "none":
+        return None
+    from fixer_bot.generators.model.tester import Tester
+
+    return Tester(_connect(spec, options, budget), is_required=options.tester is not None)
 
 
 def _connect(spec: str, options: Options, budget: Budget) -> Model:
     from fixer_bot.models import connect
 
-    return connect(spec, options.base_url, user_settings().prices, budget)
+    return connect(spec, options.base_url, user_settings().prices, budget, options.effort)

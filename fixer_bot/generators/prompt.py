@@ -1,5 +1,6 @@
 """What any generator that reads prose is told: the issue, what memory knows, and the findings to answer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fixer_bot.context import Context
@@ -17,7 +18,7 @@ def briefing(context: Context, limit: int | None = None) -> str:
     ]
     if issue and issue.hint:
         parts.append(render("hint", hint=quoted(replace(issue, title="", body="").text, limit)))
-    if issue and (targets := [each.target for each in issue.examples if each.supplied and each.target]):
+    if issue and (targets := [it.target for it in issue.examples if it.supplied and it.target]):
         parts.append(render("must-pass", checks=quoted("\n".join(targets), limit)))
     if context.memory.text:
         parts.append(render("memory", memory=quoted(context.memory.text, limit)))
@@ -29,12 +30,17 @@ def briefing(context: Context, limit: int | None = None) -> str:
 
 
 def _reviewed(template: str, attempt: Attempt, limit: int | None) -> str:
-    findings = sorted(attempt.findings, key=lambda finding: not finding.blocks)
-    listed = [_listed(finding) for finding in findings[:_MOST_FINDINGS]]
+    patch, findings = quoted(attempt.patch, limit), quoted(listed_findings(attempt.findings), limit)
+    return render(template, number=attempt.number, patch=patch, findings=findings)
+
+
+def listed_findings(findings: Sequence[Finding]) -> str:
+    """Those that block come first."""
+    ordered = sorted(findings, key=lambda finding: not finding.blocks)
+    listed = [_listed(finding) for finding in ordered[:_MOST_FINDINGS]]
     if len(findings) > _MOST_FINDINGS:
         listed.append(f"and {len(findings) - _MOST_FINDINGS} more")
-    patch = quoted(attempt.patch, limit)
-    return render(template, number=attempt.number, patch=patch, findings=quoted("\n".join(listed), limit))
+    return "\n".join(listed)
 
 
 def _listed(finding: Finding) -> str:

@@ -31,16 +31,21 @@ class Listing:
             self._lines[path] = sendable(text.decode(data)).removesuffix("\n").split("\n") if readable else []
         return self._lines[path]
 
-    def add(self, path: str, first: int, last: int) -> None:
-        """Take lines `first` to `last`, counted from 1, for as long as there is room."""
-        lines = self.lines(path) if self.room > 0 else []
-        for number in range(max(1, first), min(last, len(lines)) + 1):
+    def add(self, path: str, first: int, last: int) -> range:
+        """Take lines `first` to `last`, counted from 1, while there is room; returns those left out."""
+        lines = self.lines(path)
+        wanted = range(max(1, first), min(last, len(lines)) + 1)
+        for number in wanted:
             if number not in self._chosen.get(path, ()):
                 cost = estimate(lines[number - 1]) + 1
                 if cost > self.room:
-                    return
+                    return range(number, wanted.stop)
                 self.room -= cost
                 self._chosen.setdefault(path, set()).add(number)
+        return range(0)
+
+    def shows_whole(self, path: str) -> bool:
+        return len(self._chosen.get(path, ())) == len(self.lines(path))
 
     def add_changes(self, change: Change, around: int) -> None:
         for file in change.files:
@@ -51,7 +56,7 @@ class Listing:
         parts = []
         for path, numbers in self._chosen.items():
             lines = self._lines[path]
-            for _, run in groupby(enumerate(sorted(numbers)), key=lambda each: each[1] - each[0]):
+            for _, run in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
                 shown = [number for _, number in run]
                 which = f" (lines {shown[0]}-{shown[-1]} of {len(lines)})" if len(shown) < len(lines) else ""
                 parts.append(f"{path}{which}\n" + quoted("\n".join(lines[shown[0] - 1 : shown[-1]])))

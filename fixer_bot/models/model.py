@@ -1,37 +1,46 @@
 """A model that can be asked: within the budget, with secrets masked, and again after a known failure."""
 
+import json
 import math
 import os
 import time
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from fixer_bot import events
 from fixer_bot.budget import Budget
 from fixer_bot.errors import BadInput, CannotFinish, OutOfBudget
-from fixer_bot.models.chat import Message, Reply, Usage, estimate, estimate_request
-from fixer_bot.models.endpoint import Endpoint
+from fixer_bot.folders import user_settings_file
+from fixer_bot.models.apis.wire import Request
+from fixer_bot.models.chat import Call, Message, Reply, Tool, Usage, estimate_message, estimate_request
+from fixer_bot.models.endpoint import Endpoint, Unanswered
 from fixer_bot.models.prices import Tariff
 from fixer_bot.models.prompts import sendable
-from fixer_bot.models.providers import PROVIDERS, Provider, Request
+from fixer_bot.models.providers import PROVIDERS, Provider
 from fixer_bot.retries import Setback, retrying
-from fixer_bot.settings.folders import user_settings_file
-from fixer_bot.settings.project import suggestion
+from fixer_bot.text import suggestion
 
-_LONGEST_CALL = 600
-_USUAL_OUTPUT, _MOST_OUTPUT, _LEAST_OUTPUT = 8192, 32768, 200
+_LONGEST_CALL = 3600  # seconds
+_MOST_OUTPUT, _LEAST_OUTPUT = 64_000, 200
+_OUTPUT_IN_A_SMALL_CONTEXT = 8192
+_WAITED_OUT = ("rate-limit", "overloaded", "server-error", "dropped-connection", "garbled-reply")
 
 
 def connect(
-    spec: str, base_url: str | None, prices: Mapping[str, tuple[float, float]], budget: Budget
+    spec: str,
+    base_url: str | None,
+    prices: Mapping[str, tuple[float, float]],
+    budget: Budget,
+    effort: str | None = None,
 ) -> "Model":
     """The model named `PROVIDER:NAME`. Whatever is wrong with the setup is raised here, before any call."""
     maker, _, name = (part.strip() for part in spec.partition(":"))
     maker = maker.lower()
     if not name:
-        raise BadInput(f"{spec!r} is not PROVIDER:NAME; write it like openai:gpt-5 or ollama:qwen3:8b")
+        raise BadInput(f"{spec!r} is not PROVIDER:NAME; write it like ollama:qwen3:8b")
     if maker not in PROVIDERS:
         raise BadInput(f"there is no provider {maker!r}{suggestion(maker, PROVIDERS)}")
     provider = PROVIDERS[maker]
@@ -44,7 +53,7 @@ def connect(
             f'"{spec}" = [INPUT, OUTPUT] in USD per million tokens to [prices] in {user_settings_file()}'
         )
     endpoint = Endpoint(provider, _url(provider, base_url), _key(provider, required=not base_url))
-    return Model(name, endpoint, tariff, budget)
+    return Model(name, endpoint, tariff, budget, effort)
 
 
 def _url(provider: Provider, given: str | None) -> str:
@@ -75,10 +84,13 @@ def _key(provider: Provider, *, required: bool) -> str:
 
 
 class Model:
-    def __init__(self, name: str, endpoint: Endpoint, tariff: Tariff, budget: Budget) -> None:
+    def __init__(
+        self, name: str, endpoint: Endpoint, tariff: Tariff, budget: Budget, effort: str | None
+    ) -> None:
         self.spec = f"{tariff.provider}:{name}"
         self._name, self._endpoint, self._tariff, self._budget = name, endpoint, tariff, budget
-        self._output, self._most_output = _USUAL_OUTPUT, _MOST_OUTPUT
+        self._effort = effort
+        self._output, self._most_output = endpoint.provider.output_tokens, _MOST_OUTPUT
         self._last_output = 0
         self._margin = 1.2  # on our count of a request; it grows if the provider's turns out higher
 
@@ -90,36 +102,55 @@ class Model:
     def allow_longer_replies(self) -> None:
         self._output = min(2 * self._output, self._most_output)
 
-    def ask(self, system: str, messages: Sequence[Message], emit: events.Observer) -> Reply:
-        """The next reply. Too much context is raised as a `Setback`: only the caller knows what to drop."""
-        masked = [Message(role=each["role"], content=sendable(each["content"])) for each in messages]
-        repairs = dict.fromkeys(("rate-limit", "server-error", "dropped-connection", "garbled-reply"))
-        return retrying(
-            lambda: self._call(system, masked, emit),
-            {**repairs, "output-limit": self._allow_shorter_replies},
-            self._budget,
-            emit,
-        )
+    def ask(
+        self,
+        system: str,
+        messages: Sequence[Message],
+        emit: events.Observer,
+        tools: Sequence[Tool] = (),
+        clock: Budget | None = None,
+    ) -> Reply:
+        """The next reply, within the time of `clock` if the caller has only a share of the run's.
+
+        Too much context, or tools that the server won't take, are a `Setback` for the caller to mend.
+        """
+        masked, time_left = list(map(_masked, messages)), clock or self._budget
+        repairs = {**dict.fromkeys(_WAITED_OUT), "output-limit": self._allow_shorter_replies}
+        return retrying(lambda: self._call(system, masked, tools, emit, time_left), repairs, time_left, emit)
 
     def _allow_shorter_replies(self) -> None:
         self._output = self._most_output = max(self._output // 2, 2 * _LEAST_OUTPUT)
 
-    def _call(self, system: str, messages: Sequence[Message], emit: events.Observer) -> Reply:
-        estimated = estimate_request(system, messages)
+    def _call(
+        self,
+        system: str,
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+        emit: events.Observer,
+        clock: Budget,
+    ) -> Reply:
+        estimated = estimate_request(system, messages, tools)
         output = self._affordable_output(math.ceil(estimated * self._margin))
+        request = Request(self._name, system, messages, tools, estimated, output, self._effort)
         started = time.monotonic()
-        request = Request(self._name, system, messages, output, self._budget.timeout(_LONGEST_CALL))
+
+        def charge(usage: Usage) -> None:
+            tokens, usd = usage.input + usage.output, self._tariff.cost(usage)
+            self._budget.charge(tokens, usd)
+            emit(events.ModelCalled(self.spec, tokens, usd, round(time.monotonic() - started, 2)))
+
         try:
-            reply = self._endpoint.call(request)
-        except Setback as setback:
-            if setback.row == "too-much-context":
-                self._allow_shorter_replies()  # the room kept for the reply counts against the context too
+            reply = self._endpoint.call(request, clock.timeout(_LONGEST_CALL))
+        except Unanswered:
+            charge(Usage(estimated, output))
             raise
-        usage = reply.usage or Usage(estimated, min(estimate(reply.text), output))
+        except Setback as setback:
+            if setback.row == "too-much-context":  # the room kept for the reply counts against it too
+                self._output = max(min(self._output // 2, _OUTPUT_IN_A_SMALL_CONTEXT), 2 * _LEAST_OUTPUT)
+            raise
+        usage = reply.usage or Usage(estimated, min(estimate_message(reply.message), output))
         self._margin, self._last_output = max(self._margin, usage.input / estimated), usage.output
-        tokens, usd = usage.input + usage.output, self._tariff.cost(usage)
-        self._budget.charge(tokens, usd)
-        emit(events.ModelCalled(self.spec, tokens, usd, round(time.monotonic() - started, 2)))
+        charge(usage)
         return reply
 
     def _affordable_output(self, sent: int) -> int:
@@ -142,6 +173,26 @@ class Model:
 
     def _affords(self, usage: Usage) -> bool:
         budget = self._budget
-        return self._within_tokens(usage) and (
-            budget.max_cost is None or budget.usd + (self._tariff.cost(usage) or 0) <= budget.max_cost
-        )
+        if not self._within_tokens(usage):
+            return False
+        if budget.max_cost is None:
+            return True
+        # Nothing promises that the cache still holds the prompt, and writing it there costs most.
+        dearest = self._tariff.cost(replace(usage, cache_write=usage.input))
+        return budget.usd + (dearest or 0) <= budget.max_cost
+
+
+def _masked(message: Message) -> Message:
+    masked = message.copy()
+    masked["content"] = sendable(message["content"])
+    masked["calls"] = list(map(_masked_call, message.get("calls", ())))
+    return masked
+
+
+def _masked_call(call: Call) -> Call:
+    """Argument by argument: in JSON's escapes a secret would go unrecognised."""
+    arguments = call.parsed or {}
+    for name, value in arguments.items():
+        if isinstance(value, str):
+            arguments[name] = sendable(value)
+    return replace(call, arguments=json.dumps(arguments, ensure_ascii=False))

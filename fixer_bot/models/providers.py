@@ -1,69 +1,67 @@
-"""One request to one provider through its maker's SDK, and reading what comes back."""
+"""The providers that can be named, and how each one's SDK is set up for a server."""
 
-import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from fixer_bot.models.chat import Message, Reply, Usage
+from fixer_bot.models.apis.completions import COMPLETIONS
+from fixer_bot.models.apis.messages import MESSAGES
+from fixer_bot.models.apis.ollama import OLLAMA
+from fixer_bot.models.apis.responses import RESPONSES
+from fixer_bot.models.apis.wire import Api
 
 Options = dict[str, Any]  # what both SDKs' clients are made with
 
-
-@dataclass(frozen=True)
-class Request:
-    model: str
-    system: str
-    messages: Sequence[Message]
-    max_output: int
-    timeout: float
+_API_PATH = re.compile(r"/(chat/completions|responses|messages|api/chat)$")
 
 
 @dataclass(frozen=True)
 class Provider:
-    """`send` returns the answer's body. `read` raises one of `UNREADABLE` where that is no reply."""
-
     sdk: str  # the module, and the extra that installs it
     url: str
     key_variable: str
     url_variable: str
-    send: Callable[[Request, Options], str]
-    read: Callable[[str], Reply]
+    api_at: Callable[[str], Api]
+    client: Callable[[Api, str, Options], Any]
     needs_key: bool = True
-    code_tokens: int = 10_000  # how much code the first message shows
+    code_tokens: int = 12_000  # how much code the first message shows
+    output_tokens: int = 32_000  # thinking counts against it, and OpenAI advises at least 25,000
 
 
-UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+def _openai_api(url: str) -> Api:
+    parts = urlsplit(url)
+    is_asked_for = parts.path.endswith(RESPONSES.path)
+    is_default = parts.hostname == "api.openai.com" and not parts.path.endswith(COMPLETIONS.path)
+    return RESPONSES if is_asked_for or is_default else COMPLETIONS
 
 
-def _send_completion(request: Request, options: Options) -> str:
+def _located(url: str, *, drop: str = "") -> Options:
+    """An SDK appends an API's path to its base URL as text, so a query has to be passed apart."""
+    parts = urlsplit(url)
+    path = _API_PATH.sub("", parts.path.rstrip("/")).removesuffix(drop)
+    base = parts._replace(path=path, query="", fragment="").geturl()
+    return {"base_url": base, "default_query": dict(parse_qsl(parts.query))}
+
+
+def _openai_client(api: Api, url: str, options: Options) -> Any:
     import openai
 
-    url = options["base_url"].removesuffix("/chat/completions")
-    client = openai.OpenAI(**options | {"base_url": url})
-
-    def send(limit: str) -> str:
-        body: dict[str, Any] = {
-            "model": request.model,
-            "messages": [{"role": "system", "content": request.system}, *request.messages],
-            limit: request.max_output,
-        }
-        return str(client.chat.completions.with_raw_response.create(**body).http_response.text)
-
-    # OpenAI's reasoning models refuse the old name, behind a gateway too, and Ollama ignores the new one.
-    if not (urlsplit(url).hostname or "").endswith((".openai.com", ".azure.com")):
-        try:
-            return send("max_tokens")
-        except openai.BadRequestError as error:
-            if not re.search(r"max_completion_tokens\W* instead", error.response.text):
-                raise
-    return send("max_completion_tokens")
+    parts = urlsplit(url)
+    is_azure = (parts.hostname or "").endswith(".azure.com") or "api-version=" in parts.query
+    headers = {"api-key": options["api_key"]} if is_azure else {}
+    return openai.OpenAI(**options, **_located(url), default_headers=headers)
 
 
-def _send_to_ollama(request: Request, options: Options) -> str:
+def _anthropic_client(api: Api, url: str, options: Options) -> Any:
+    import anthropic
+
+    return anthropic.Anthropic(**options, **_located(url, drop="/v1"))
+
+
+def _ollama_client(api: Api, url: str, options: Options) -> Any:
     """The SDK adds headers from OpenAI's variables, which are not meant for this server."""
     import openai
 
@@ -71,76 +69,8 @@ def _send_to_ollama(request: Request, options: Options) -> str:
     headers: Options = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit)
     logins = ["Authorization", *(name for name in custom if name.lower() == "authorization")]
     headers |= dict.fromkeys(logins, f"Bearer {options['api_key']}")
-    return _send_completion(request, options | {"default_headers": headers})
-
-
-def _read_completion(body: str) -> Reply:
-    if body.lstrip().startswith(("data:", "event:", "id:", ":")):  # some servers stream unasked
-        events = (line[5:].strip() for line in body.split("\n") if line.startswith("data:"))
-        chunks = [json.loads(event) for event in events if event != "[DONE]"]
-        if any(chunk.get("error") for chunk in chunks):
-            raise ValueError("the stream failed halfway")
-        choices = [choice for chunk in chunks for choice in (chunk.get("choices") or ())[:1]]
-        messages = [choice.get("delta") or {} for choice in choices]
-        reason = next((choice["finish_reason"] for choice in choices if choice.get("finish_reason")), None)
-        if reason is None and "[DONE]" not in body[-20:]:
-            raise ValueError("the stream stopped halfway")
-    else:
-        chunks = [json.loads(body)]
-        messages, reason = [chunks[0]["choices"][0]["message"]], chunks[0]["choices"][0].get("finish_reason")
-    refusal = "".join(message.get("refusal") or "" for message in messages)
-    used: dict[str, Any] = next((chunk["usage"] for chunk in reversed(chunks) if chunk.get("usage")), {})
-    details = used.get("prompt_tokens_details") or {}
-    sent = _count(used, "prompt_tokens")
-    # Some servers count reasoning in the total alone.
-    written = max(_count(used, "completion_tokens"), _count(used, "total_tokens") - sent)
-    read = min(sent, _count(details, "cached_tokens"))
-    return Reply(
-        refusal or "".join(_text_of(message.get("content")) for message in messages),
-        cut_off=reason == "length",
-        refused=bool(refusal) or reason == "content_filter",
-        usage=Usage(sent, written, read, min(sent - read, _count(details, "cache_write_tokens")))
-        if sent or written
-        else None,
-    )
-
-
-def _send_message(request: Request, options: Options) -> str:
-    import anthropic
-
-    body: dict[str, Any] = {
-        "model": request.model,
-        "system": request.system,
-        "messages": request.messages,
-        "max_tokens": request.max_output,
-    }
-    url = options["base_url"].removesuffix("/messages").removesuffix("/v1")
-    client = anthropic.Anthropic(**options | {"base_url": url})
-    return str(client.messages.with_raw_response.create(**body).http_response.text)
-
-
-def _read_message(body: str) -> Reply:
-    message = json.loads(body)
-    used, reason = message.get("usage") or {}, message.get("stop_reason")
-    read, written = _count(used, "cache_read_input_tokens"), _count(used, "cache_creation_input_tokens")
-    usage = Usage(_count(used, "input_tokens") + read + written, _count(used, "output_tokens"), read, written)
-    return Reply(
-        _text_of(message["content"]),
-        cut_off=reason in ("max_tokens", "model_context_window_exceeded"),
-        refused=reason == "refusal",
-        usage=usage if usage.input or usage.output else None,
-    )
-
-
-def _text_of(content: Any) -> str:
-    if isinstance(content, str):
-        return content
-    return "".join(part["text"] for part in content or () if part["type"] == "text")
-
-
-def _count(usage: Any, field: str) -> int:
-    value = usage.get(field)
-    return value if type(value) is int and value > 0 else 0
+    located = _located(url, drop="/v1" if api is OLLAMA else "")
+    return openai.OpenAI(**options, **located, default_headers=headers)
 
 
 PROVIDERS = {
@@ -149,26 +79,27 @@ PROVIDERS = {
         "https://api.openai.com/v1",
         "OPENAI_API_KEY",
         "OPENAI_BASE_URL",
-        _send_completion,
-        _read_completion,
+        _openai_api,
+        _openai_client,
     ),
     "anthropic": Provider(
         "anthropic",
         "https://api.anthropic.com",
         "ANTHROPIC_API_KEY",
         "ANTHROPIC_BASE_URL",
-        _send_message,
-        _read_message,
+        lambda url: MESSAGES,
+        _anthropic_client,
     ),
-    # Ollama drops what doesn't fit its small default context, and doesn't say so.
+    # A local model's context costs memory, and its reading is slow.
     "ollama": Provider(
         "openai",
         "http://localhost:11434/v1",
         "OLLAMA_API_KEY",
         "",
-        _send_to_ollama,
-        _read_completion,
+        lambda url: OLLAMA,
+        _ollama_client,
         needs_key=False,
-        code_tokens=2_500,
+        code_tokens=4_000,
+        output_tokens=8_192,
     ),
 }

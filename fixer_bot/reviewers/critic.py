@@ -39,6 +39,8 @@ class Critic:
     def review(self, change: Change, context: Context) -> Verdict:
         if context.issue is None:
             return Verdict.skipped("no issue to judge the change by")
+        if not context.ask_models:
+            return Verdict.skipped("it judges only a submission")
         if len(change.patch) > _LONGEST_PATCH:  # a verdict on part of a patch is none
             raise CannotFinish(f"the patch is over the critic's limit of {_LONGEST_PATCH} characters")
         context.emit(Progress(f"Asking the critic, {self.model.spec}"))

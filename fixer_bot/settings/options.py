@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Self
 
 from fixer_bot.errors import BadInput
-from fixer_bot.settings.project import REVIEWERS, SANDBOX_MODES, UserSettings, suggestion
+from fixer_bot.settings.project import REVIEWERS
+from fixer_bot.settings.user import SANDBOX_MODES, UserSettings
+from fixer_bot.text import suggestion
 
 MAX_REVISIONS = 3
 MAX_CANDIDATES = 8
 ENGINE_TIME_LIMIT = 120.0
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 GENERATORS = ("builtin", "model", "agent")
 AUTHORS = ("person", "agent")
 

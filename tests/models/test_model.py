@@ -17,7 +17,7 @@ from fixer_bot.models import model as model_module
 from fixer_bot.models.chat import Reply, Usage, estimate
 from fixer_bot.models.prompts import quoted
 from fixer_bot.retries import Setback
-from tests.model_server import DRIP, DROP, ModelServer, Raw, completion, failure, message
+from tests.model_server import DRIP, DROP, ModelServer, Raw, block, completion, failure, message
 
 KEY = "-".join(["key", "for", "this", "test"])
 
@@ -33,16 +33,15 @@ def ask(model, text="Hello", emit=events.ignore):
     return model.ask("Be brief.", [{"role": "user", "content": text}], emit)
 
 
-@pytest.mark.parametrize("maker", ["openai", "ollama"])
-def test_a_chat_completions_request(maker, monkeypatch):
-    monkeypatch.setenv(f"{maker.upper()}_API_KEY", KEY)
+def test_a_chat_completions_request(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
     with ModelServer("Hi") as server:
-        assert ask(server.model(f"{maker}:some:7b")).text == "Hi"
+        assert ask(server.model("openai:some:7b")).text == "Hi"
     (request,) = server.requests
     assert (request["path"], request["model"]) == ("/v1/chat/completions", "some:7b")
     assert request["headers"]["Authorization"] == f"Bearer {KEY}"
     assert [each["role"] for each in request["messages"]] == ["system", "user"]
-    assert request["max_tokens"] == 8192
+    assert (request["max_tokens"], request["stream"]) == (32_000, True)
 
 
 def test_an_anthropic_request_and_its_cached_tokens(monkeypatch):
@@ -93,7 +92,7 @@ def test_a_gateway_that_wants_the_newer_name_for_the_limit_gets_it():
     )
     with ModelServer(lambda request: refusal if "max_tokens" in request else "Hi") as server:
         assert ask(server.model()).text == "Hi"
-    assert server.requests[-1]["max_completion_tokens"] == 8192
+    assert server.requests[-1]["max_completion_tokens"] == 32_000
 
 
 @pytest.mark.parametrize(
@@ -132,6 +131,10 @@ def test_a_stream_that_ends_in_an_error_is_asked_for_again(waits):
     [
         ("<think>A guess</think>Hi", "Hi"),
         ("A guess\n</think>\nHi", "\nHi"),
+        ("A guess, no.</think>Hi", "Hi"),
+        ("Strip `</think>` there", "Strip `</think>` there"),
+        ("@@\n-a</think>\n+b", "@@\n-a</think>\n+b"),
+        (block("a.py", "x = '</think>'", "x = 1"), block("a.py", "x = '</think>'", "x = 1")),
         ("Write\n<think>\n</think>\nthere", "Write\n<think>\n</think>\nthere"),
     ],
 )
@@ -202,14 +205,25 @@ def test_too_much_context_is_left_to_the_caller(said):
 
 
 def test_a_model_with_a_low_output_limit_is_asked_for_less():
-    with ModelServer(failure(400, "max_tokens is too large: 8192"), "Hi") as server:
+    with ModelServer(failure(400, "max_tokens is too large: 32000"), "Hi") as server:
         ask(server.model())
-    assert [request["max_tokens"] for request in server.requests] == [8192, 4096]
+    assert [request["max_tokens"] for request in server.requests] == [32_000, 16_000]
 
 
 def test_a_server_that_drips_is_left_at_the_time_limit():
     with ModelServer(DRIP) as server, pytest.raises(OutOfBudget, match="--time-limit"):
         ask(server.model(budget=Budget(time_limit=0.5)))
+
+
+def test_a_call_that_timed_out_is_charged_all_that_it_was_allowed(monkeypatch, waits):
+    budget, arrived = Budget(), threading.Event()
+    monkeypatch.setattr(endpoint, "pause", lambda seconds, until: arrived.wait() and arrived.clear())
+    with (
+        ModelServer(lambda request: arrived.set() or DRIP) as server,
+        pytest.raises(Setback, match="timed out"),
+    ):
+        ask(server.model(budget=budget))
+    assert budget.tokens // 32_000 == len(server.requests)
 
 
 def test_the_time_limit_covers_importing_the_sdk(monkeypatch):
@@ -273,7 +287,7 @@ def test_a_listed_model_is_priced_and_an_unknown_one_is_not():
     listed, unknown = Budget(), Budget()
     with ModelServer(completion("Hi", usage={"prompt_tokens": 1000, "completion_tokens": 100})) as server:
         ask(server.model("openai:gpt-4o-2024-08-06", listed))
-        ask(server.model("ollama:scripted", unknown))
+        ask(server.model("openai:scripted", unknown))
     assert (listed.tokens, listed.usd) == (1100, pytest.approx(0.0035))
     assert (unknown.tokens, unknown.unpriced) == (1100, True)
 

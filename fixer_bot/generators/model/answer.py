@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from fixer_bot.generators.model.edits import Edit, read_edits
 
-_TAG = re.compile(r"<(/?)(grep|read|run|example|revert|decline)( ?/)?>")
+_TAG = re.compile(r"<(/?)(grep|read|run|shell|test|review|example|revert|submit|dispute|decline)( ?/)?>")
+_PATCH_HEADER = re.compile(r"diff --git|\*\*\* (Begin|End) Patch")
 _FENCE_LINE = re.compile(r"\A\s*```\w*\n|\n[ \t]*```\s*\Z")
 
 
@@ -28,8 +29,9 @@ class Answer:
     @property
     def summary(self) -> str:
         """The first paragraph that reads as a sentence."""
-        paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n|```", self.prose))
-        sentence = next((each for each in paragraphs if each.count(" ") > 1 and "diff --git" not in each), "")
+        paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n|```", self.prose))
+        sentences = (part for part in paragraphs if part.count(" ") > 1)
+        sentence = next((part for part in sentences if not _PATCH_HEADER.search(part)), "")
         return sentence if len(sentence) <= 300 else f"{sentence[:300].rpartition(' ')[0]} …"
 
 

@@ -1,31 +1,25 @@
-"""The first message of an attempt: the task, the conventions, the likeliest code and the example."""
+"""The parts of a conversation's first message: the conventions, the likeliest code, and how tests run."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from fixer_bot import text
 from fixer_bot.context import Context
-from fixer_bot.generators.model.tools import Tools, symbol_named
-from fixer_bot.generators.prompt import briefing
+from fixer_bot.errors import CannotRun
+from fixer_bot.generators.model.tools.desk import Desk
+from fixer_bot.generators.model.tools.looking import outline_of, symbol_named
 from fixer_bot.issue.cleaning import visible
 from fixer_bot.locate.ranking import Location, locate
 from fixer_bot.models.listing import Listing
 from fixer_bot.models.prompts import quoted, render
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
+from fixer_bot.running.testing.suite import suite_of
 
-_FILES_SHOWN = 5
-_SHORT_FILE, _LONGEST_SYMBOL, _IMPORTS, _AROUND, _NEIGHBOURS = 300, 150, 30, 12, 80  # in lines
+_FILES_SHOWN, _FILES_OUTLINED, _TESTS_NAMED = 5, 2, 5
+_SHORT_FILE, _LONGEST_SYMBOL, _HEAD, _IMPORTS, _AROUND = 200, 100, 25, 30, 12  # in lines
 _CONVENTIONS = ("AGENTS.md", "CLAUDE.md")
-
-
-@dataclass(frozen=True)
-class Opening:
-    text: str
-    paths: list[str]
-    code_tokens: int
 
 
 def locations_for(context: Context) -> list[Location]:
@@ -33,48 +27,71 @@ def locations_for(context: Context) -> list[Location]:
         return []
     executed = reproduce(context.runner, context.issue).executed if context.runner else None
     found = locate(context.issue, context.base, context.workspace.cache("locate"), executed)
-    return [location for location in found if location.score > 0 or paths.is_python(location.path)]
+    return [location for location in found if location.score > 0 or is_python(location.path)]
 
 
-def opening(context: Context, tools: Tools, locations: Sequence[Location], room: int) -> Opening:
-    """`room` is in tokens, for the code. The other parts are cut in proportion."""
-    limit = max(1500, 2 * room)
-    listing = _likeliest_code(context, tools.tree, locations, room)
-    unseen = [path for path in dict.fromkeys(each.path for each in locations) if path not in listing.paths]
-    code = str(listing) + (f"\n\nAlso likely: {', '.join(unseen)}" if unseen else "")
-    parts = [
-        briefing(context, limit).rstrip(),
-        *([render("may-revert")] if context.best else []),
-        *_conventions(context.base, listing.paths[:1], limit // 3),
-        render("code", code=code.strip() or "None was found."),
+def part_limit(room: int) -> int:
+    """The characters that a part besides the code may take, where the code has `room` tokens."""
+    return max(1500, 2 * room)
+
+
+def surroundings(desk: Desk, locations: Sequence[Location], room: int) -> list[str]:
+    """What any model is shown of the project. `room` is in tokens, for the code."""
+    context = desk.context
+    files = list(dict.fromkeys(location.path for location in locations))
+    listing = _likeliest_code(desk, locations, files[:_FILES_SHOWN], room)
+    desk.in_view += listing.paths
+    code = [str(listing)]
+    for path in files[:_FILES_OUTLINED]:
+        if not listing.shows_whole(path):
+            code.append(outline_of(path, listing.lines(path), room // 4))
+    if unseen := [path for path in files if path not in listing.paths]:
+        code.append(f"Also likely: {', '.join(unseen)}")
+    return [
+        *_conventions(context.base, listing.paths[:1], part_limit(room) // 3),
+        render("code", code="\n\n".join(filter(None, code)) or "None was found."),
+        *_testing(context, files[:_FILES_OUTLINED]),
     ]
-    if tools.examples:
-        sources = quoted("\n\n".join(example.source for example in tools.examples), limit // 4)
-        parts.append(render("example-fails", example=sources, result=tools.example_result))
-    elif tools.wants_example:
-        parts.append(render("example-wanted"))
-    return Opening("\n\n".join(parts), listing.paths, room - listing.room)
 
 
-def _likeliest_code(context: Context, tree: Tree, locations: Sequence[Location], room: int) -> Listing:
-    listing = Listing(tree, room)
-    if best := context.best:
+def _likeliest_code(desk: Desk, locations: Sequence[Location], files: Sequence[str], room: int) -> Listing:
+    listing = Listing(desk.tree, room)
+    if best := desk.context.best:
         listing.add_changes(best.change, _AROUND)
         for finding in best.review.blocking:
             if finding.path and finding.line:
                 listing.add(finding.path, finding.line - _AROUND, finding.line + _AROUND)
-    files = list(dict.fromkeys(location.path for location in locations))[:_FILES_SHOWN]
-    for location in (each for each in locations if each.path in files):
-        symbol = symbol_named(listing.lines(location.path), location.symbol or "")
-        first, last = (symbol.start, symbol.end) if symbol else (location.line, location.line + 4 * _AROUND)
-        listing.add(location.path, first, min(last, first + _LONGEST_SYMBOL))
-    for path in files[:2]:
+    for location in locations:
+        if location.path in files:
+            listing.add(location.path, *_span(listing.lines(location.path), location))
+    for path in files[:_FILES_OUTLINED]:
         length = len(listing.lines(path))
         listing.add(path, 1, length if length <= _SHORT_FILE else _IMPORTS)
-    # The fix is often in a neighbour of the best guess.
-    for location in locations[:2]:
-        listing.add(location.path, location.line - _NEIGHBOURS, location.line + _NEIGHBOURS)
     return listing
+
+
+def _span(lines: Sequence[str], location: Location) -> tuple[int, int]:
+    """A definition's first and last line. Of a long one only the head: the outline has the rest."""
+    symbol = symbol_named(lines, location.symbol or "")
+    if symbol is None:
+        return location.line, location.line + _HEAD
+    if symbol.end - symbol.start <= _LONGEST_SYMBOL:
+        return symbol.start, symbol.end
+    return symbol.start, symbol.start + (_HEAD if symbol.kind == "class" else _LONGEST_SYMBOL)
+
+
+def _testing(context: Context, likeliest: Sequence[str]) -> Iterator[str]:
+    if context.runner is None:
+        return
+    nearest = context.runner.related_tests(context.base, likeliest)[:_TESTS_NAMED]
+    if not nearest:
+        return
+    try:
+        command = suite_of(context.runner).command(nearest[:1])
+    except CannotRun as error:
+        yield render("tests-do-not-run", why=error)
+    else:
+        yield render("tests", tests=", ".join(nearest), command=quoted(command))
 
 
 def _conventions(base: Tree, likeliest: Sequence[str], limit: int) -> Iterator[str]:
@@ -82,6 +99,6 @@ def _conventions(base: Tree, likeliest: Sequence[str], limit: int) -> Iterator[s
     nested = (folder for path in likeliest for folder in reversed(PurePosixPath(path).parents))
     for folder in dict.fromkeys([PurePosixPath(), *nested]):
         candidates = (str(folder / name) for name in _CONVENTIONS)
-        if path := next((each for each in candidates if each in base and base[each].is_file), None):
+        if path := next((path for path in candidates if path in base and base[path].is_file), None):
             conventions = visible(text.decode_document(base.read(path)))
             yield render("conventions", path=path, conventions=quoted(conventions, limit))

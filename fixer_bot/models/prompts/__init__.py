@@ -1,6 +1,8 @@
 """Everything that is said to a model or an agent, as template files with `$fields`."""
 
 import re
+import tomllib
+from functools import cache
 from pathlib import Path
 from string import Template
 
@@ -12,6 +14,16 @@ def render(name: str, **fields: object) -> str:
     """Fill in a template. Fields go in as they are: a `$` in one is just a dollar sign."""
     template = Path(__file__).with_name(f"{name}.md").read_text(encoding="utf-8")
     return Template(template).substitute(fields).strip()
+
+
+def description(tool: str, form: str = "tool") -> str:
+    """What a model is told of a tool, where it calls it natively (`tool`) or in plain text (`tag`)."""
+    return " ".join(_tools()[tool].get(form, "").split())
+
+
+@cache
+def _tools() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("tools.toml").read_text(encoding="utf-8"))
 
 
 def sendable(content: str) -> str:

@@ -52,6 +52,7 @@ class _Files:
     def __init__(self, tree: Tree, in_view: Collection[str]) -> None:
         self._tree, self._in_view = tree, in_view
         self._paths = set(tree)
+        self._last_edited: dict[str, int] = {}
         self.changed: dict[str, bytes | None] = {}
 
     def apply(self, edit: Edit) -> None:
@@ -61,10 +62,10 @@ class _Files:
             self._write(path, None)
         elif edit.action == "delete":
             path = self._existing(edit.path)
-            if edit.readings:
+            if not edit.only_adds:
                 self._edited(path, edit)  # the lines that it claims to remove must be there
             self._write(path, None)
-        elif not any(line.strip() for swap in edit.readings for line in swap.old):
+        elif edit.only_adds and not edit.in_order:
             self._create(edit.path, edit.readings[0].new)
         else:
             self._write(*self._swapped(edit))
@@ -98,8 +99,12 @@ class _Files:
         data = self._read(path)
         if text.is_binary(data):
             raise NoMatch(f"{path} is not text.")
-        before = text.decode(data).removesuffix("\n").split("\n")
-        after = edited(File(path, before), edit)
+        before = text.decode(data).removesuffix("\n").split("\n") if data else []
+        after = edited(File(path, before, self._last_edited.get(path, 0)), edit)
+        differing = (
+            number for number, (old, new) in enumerate(zip(before, after, strict=False)) if old != new
+        )
+        self._last_edited[path] = next(differing, 0)
         return data if after == before else text.encode_like("".join(f"{line}\n" for line in after), data)
 
     def _existing(self, written: str) -> str:

@@ -1,4 +1,4 @@
-"""Unified diffs, read by their lines alone: a model's line numbers and counts are seldom right."""
+"""Unified diffs and `apply_patch`, read by their lines: a model's numbers and counts are seldom right."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from fixer_bot.repo.paths import in_diff_header
 _NOWHERE = "/dev/null"
 _COUNTS = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _ENVELOPE = re.compile(r"\*\*\* (Update|Add|Delete) File: (.+)")  # the form that OpenAI's models are taught
+_MOVE, _END_OF_FILE = "*** Move to:", "*** End of File"
 _FENCE = re.compile(r"(`{3,}|~{3,})\w*\s*$")
 _BULLET = re.compile(r"- \S")
 
@@ -30,10 +31,7 @@ def read_diff(lines: Sequence[str], at: int) -> tuple[list[Edit], int] | None:
             return [replace(edits[0] if edits else Edit(old), action="delete")], end
         return edits, end
     if envelope := _ENVELOPE.match(line):
-        path = envelope[2].strip()
-        if envelope[1] == "Delete":
-            return [Edit(path, action="delete")], at + 1
-        return diff.hunks(path, at + 1)
+        return diff.section(envelope[1], envelope[2].strip(), at + 1)
     if line.startswith("@@ ") or line.rstrip() == "@@":
         return diff.hunks("", at)
     return None
@@ -51,15 +49,36 @@ class _Diff:
     def has_header(self, at: int) -> bool:
         return self.line(at).startswith("--- ") and self.line(at + 1).startswith("+++ ")
 
+    def section(self, action: str, path: str, at: int) -> tuple[list[Edit], int]:
+        """What `apply_patch` says of one file."""
+        if action == "Delete":
+            return [Edit(path, action="delete")], at
+        if action == "Add":
+            edits, end = self.hunks(path, at)
+            return edits or [Edit(path, (Swap((), ()),))], end
+        moves = []
+        if self.line(at).startswith(_MOVE):
+            moves.append(Edit(path, action="rename", new_path=self.line(at).removeprefix(_MOVE).strip()))
+            at += 1
+        edits, end = self.hunks(path, at)
+        return [*(replace(edit, in_order=True) for edit in edits), *moves], end
+
     def hunks(self, path: str, at: int) -> tuple[list[Edit], int]:
         edits = []
+        anchors: list[str] = []
         while True:
             header = self.line(at) if self.line(at).startswith("@@") else ""
             start = at + bool(header)
             at = self._end_of_hunk(start)
             body = [line for line in map(self.line, range(start, at)) if not line.startswith("\\ ")]
+            at_end = self.line(at).startswith(_END_OF_FILE)
+            at += at_end
+            anchor = header.strip("@ \t")
+            if anchor and not re.match(r"[-+.]", anchor):
+                anchors.append(anchor)
             if any(line.startswith(("+", "-")) for line in body):
-                edits.append(_edit(path, header, body))
+                edits.append(replace(_edit(path, header, body), anchors=tuple(anchors), at_end=at_end))
+                anchors = []
             if not self.line(at).startswith("@@"):
                 return edits, at
 

@@ -24,3 +24,11 @@ class Edit:
     action: Literal["swap", "delete", "rename"] = "swap"
     line: int | None = None  # from a hunk's header, if its counts show that it was made with care
     new_path: str = ""
+    anchors: tuple[str, ...] = ()  # lines that lead to the place, outermost first
+    at_end: bool = False  # its lines are the file's last
+    in_order: bool = False  # of `apply_patch`, whose hunks each come after the one before
+
+    @property
+    def only_adds(self) -> bool:
+        """Whether it names no line of the file."""
+        return not any(line.strip() for swap in self.readings for line in swap.old)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 
+from fixer_bot.generators.model.edits.anchors import regions
 from fixer_bot.generators.model.edits.edit import Edit, EditFailed, Swap
 from fixer_bot.generators.model.edits.indentation import reindented
 from fixer_bot.models.prompts import quoted, sendable
@@ -23,8 +24,8 @@ class NoMatch(EditFailed):
 class File:
     """A file's lines as they are, and as a model was shown them."""
 
-    def __init__(self, path: str, lines: Sequence[str]) -> None:
-        self.path, self.lines = path, lines
+    def __init__(self, path: str, lines: Sequence[str], last_edited: int = 0) -> None:
+        self.path, self.lines, self.last_edited = path, lines, last_edited
 
     @cached_property
     def shown(self) -> list[str]:
@@ -37,17 +38,49 @@ class File:
 
 def edited(file: File, edit: Edit) -> list[str]:
     """The file's lines after an edit. A looser way to match is tried only if the stricter find nothing."""
+    if edit.only_adds:
+        return _inserted(file, edit)
     for key in (str, str.rstrip, str.strip):
         for swap in edit.readings:
-            if places := _places(file, swap.old, key):
+            if places := _meant(file, edit, _places(file, swap.old, key)):
                 return _swapped(file, _the_one(file, places, edit.line), swap)
     for swap in edit.readings:
-        if places := _places(file, swap.old, str.strip, skip_blank=True):
+        if places := _meant(file, edit, _places(file, swap.old, str.strip, skip_blank=True)):
             return _swapped(file, _the_one(file, places, None), _trimmed(swap))
-    if (lines := _within_a_line(file, edit.readings[0])) is not None:
+    if not edit.anchors and (lines := _within_a_line(file, edit.readings[0])) is not None:
         return lines
     nearest = file.excerpt(_nearest(file, edit.readings[0].old))
-    raise NoMatch(f"The lines to replace are not in {file.path}. The nearest are in {nearest}")
+    where = f"{file.path} under `{edit.anchors[-1]}`" if edit.anchors else file.path
+    raise NoMatch(f"The lines to replace are not in {where}. The nearest are in {nearest}")
+
+
+def _meant(file: File, edit: Edit, places: list[range]) -> list[range]:
+    """The places that fit what the edit says of its surroundings."""
+    if edit.anchors:
+        allowed = regions(file.lines, edit.anchors)
+        places = [
+            place
+            for place in places
+            if any(place.stop > region.start and place.start < region.stop for region in allowed)
+        ]
+    if edit.at_end:
+        places = [place for place in places if not "".join(file.lines[place.stop :]).strip()] or places
+    if edit.in_order:
+        places = [place for place in places if place.start >= file.last_edited] or places
+    return places
+
+
+def _inserted(file: File, edit: Edit) -> list[str]:
+    """A hunk of `apply_patch` with no old lines goes after its anchor, and with none at the file's end."""
+    written = edit.readings[0].new
+    check_written(file.path, written, file.lines)
+    if edit.at_end or not edit.anchors:
+        return [*file.lines, *written]
+    anchored = [range(region.start, region.start + 1) for region in regions(file.lines, edit.anchors)]
+    at = _the_one(file, anchored, None).stop
+    if edit.anchors[-1] != file.lines[at - 1].strip():
+        raise NoMatch(f"No line of {file.path} is `{edit.anchors[-1]}`. Give the lines around the new ones.")
+    return [*file.lines[:at], *written, *file.lines[at:]]
 
 
 def _places(

@@ -1,0 +1,1 @@
+"""The APIs that models are served by. Each module writes a request's body and reads the answer's."""

@@ -1,0 +1,117 @@
+"""Tests that a model wrote from the issue alone, as the judge of a change that it never saw."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from fixer_bot.context import Context, Declined
+from fixer_bot.models.prompts import shortened
+from fixer_bot.python.roles import is_python, roles_of
+from fixer_bot.python.syntax import functions, lines_of, parse
+from fixer_bot.repo.change import Change
+from fixer_bot.repo.tree import Tree
+from fixer_bot.results import Finding, Proof, Verdict
+from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.outcomes import SuiteRun, file_of, function_of
+from fixer_bot.running.testing.suite import suite_of
+from fixer_bot.settings.rulebook import finding
+from fixer_bot.text import plural
+
+_MOST_FINDINGS = 5
+_LONGEST_DETAIL, _LONGEST_SOURCE = 600, 2500  # characters
+
+
+@dataclass(frozen=True)
+class IndependentTests:
+    """Test files, and the ids of the new tests in them by how each ends on the base."""
+
+    files: Mapping[str, bytes]
+    failing: tuple[str, ...]
+    passing: tuple[str, ...]
+
+    def run_on(self, change: Change, runner: Runner) -> SuiteRun:
+        """With the base's own test files around them, so that a patch can't help itself to a pass."""
+        base = change.base
+        edited = filter(roles_of(base).is_test, change.paths)
+        originals = {path: base.read(path) if path in base else None for path in edited}
+        tree = change.candidate.edited({**originals, **self.files})
+        tests = dict.fromkeys(map(function_of, (*self.failing, *self.passing)))
+        return suite_of(runner).run(tree, list(tests))
+
+    def not_passed_in(self, run: SuiteRun) -> list[str]:
+        return [test for test in (*self.failing, *self.passing) if run.outcomes.get(test) != "passed"]
+
+
+@dataclass(frozen=True)
+class Independent:
+    write: Callable[[Context], IndependentTests | Declined]
+    name: str = "independent"
+
+    def review(self, change: Change, context: Context) -> Verdict:
+        if context.runner is None:
+            return Verdict.skipped("nothing is run without --run")
+        if context.issue is None:
+            return Verdict.skipped("no issue to write a test from")
+        if not context.ask_models:
+            return Verdict.skipped("it judges only a submission")
+        tests = self.write(context)
+        if isinstance(tests, Declined):
+            skipped = Verdict.skipped(f"no test was kept: {tests.reason}")
+            return replace(skipped, unchecked=("no independent test could be written",))
+        run = tests.run_on(change, context.runner)
+        failed, total = tests.not_passed_in(run), len(tests.failing) + len(tests.passing)
+        if not failed:
+            detail = f"{plural(len(tests.failing), 'test')} written from the issue alone failed before"
+            proof = Proof("independent-test", f"{detail} and pass now: {', '.join(tests.failing)}")
+            return Verdict(detail=f"{detail}; all {total} pass now", proof=(proof,))
+        written = change.base.edited(tests.files)
+        findings = (_finding(test, run, written, context.dispute) for test in failed[:_MOST_FINDINGS])
+        return Verdict(tuple(findings), f"{len(failed)} of {total} written from the issue alone fail")
+
+
+def _finding(test: str, run: SuiteRun, written: Tree, dispute: str) -> Finding:
+    said = run.messages.get(test) or run.messages.get(file_of(test)) or f"it did not run ({run.last_words})"
+    fields = {
+        "test": test,
+        "detail": shortened(said, _LONGEST_DETAIL),
+        "source": shortened(_source_of(test, written), _LONGEST_SOURCE),
+        "dispute": dispute,
+    }
+    if dispute:
+        return replace(
+            finding("independent/disputed", None, None, severity=None, **fields), needs_approval=True
+        )
+    return finding("independent/fails", None, None, severity=None, **fields)
+
+
+def new_tests(base: Tree, tree: Tree) -> list[str]:
+    """New files whole, and in the others each test that is new or changed."""
+    wanted = []
+    for path in Change.between(base, tree).paths:
+        if path not in tree or not is_python(path):
+            continue
+        old = _tests_in(base.text(path)) if path in base else {}
+        new = [name for name, source in _tests_in(tree.text(path)).items() if old.get(name) != source]
+        if path in base:
+            wanted += [f"{path}::{name}" for name in new]
+        elif new:
+            wanted.append(path)
+    return wanted
+
+
+def _tests_in(source: str) -> dict[str, str]:
+    """The source of each test function, by its id within the file."""
+    module, lines = parse(source), source.split("\n")
+    found = {}
+    for name, function in functions(module) if module else ():
+        if function.name.startswith("test"):
+            span = lines_of(function)
+            found[name.replace(".", "::")] = "\n".join(lines[span.start - 1 : span.stop - 1])
+    return found
+
+
+def _source_of(test: str, tree: Tree) -> str:
+    """A test may be inherited, so its own name is the fallback."""
+    path, _, name = function_of(test).partition("::")
+    sources = _tests_in(tree.text(path)) if path in tree else {}
+    alike = (source for other, source in sources.items() if other.split("::")[-1] == name.split("::")[-1])
+    return sources.get(name) or next(alike, "")

@@ -1,0 +1,103 @@
+"""The independent test: what is kept, and how it judges."""
+
+from dataclasses import replace
+
+import pytest
+
+from fixer_bot import loop
+from fixer_bot.generators.model import ModelGenerator
+from fixer_bot.generators.model import tester as testing
+from fixer_bot.generators.shipping import WithIndependentTests
+from fixer_bot.repo.change import Change
+from fixer_bot.results import Review
+from fixer_bot.reviewers.independent import Independent, IndependentTests
+from tests.generators.model.test_generator import CART, FIX, FIXED, VAGUE
+from tests.model_server import ModelServer, block, failure
+
+TEST = "from cart import total\n\n\ndef test_refund():\n    assert total(5, -1) == 4\n"
+KEPT = IndependentTests({"test_cart.py": TEST.encode()}, ("test_cart.py::test_refund",), ())
+HALF = FIX.replace("price + tax", "price + abs(tax)")
+
+
+def written(test):
+    return block("test_cart.py", "", test.rstrip())
+
+
+@pytest.fixture
+def context(project):
+    return project.commit({"cart.py": CART}).context(VAGUE, run=True)
+
+
+def revised(context, generator, write):
+    def judge(change, context):
+        return Review((Independent(write).review(change, context),))
+
+    return loop.revise(generator, lambda change, context: change, judge, context, 3)
+
+
+def test_it_never_sees_the_patch_and_stops_half_a_fix(context):
+    passing, whole = written(TEST.replace("== 4", "== 6")), "<revert>test_cart.py</revert>\n" + written(TEST)
+    with ModelServer(HALF, FIX) as fixer, ModelServer(passing, whole) as writer:
+        write = testing.Tester(writer.model(), is_required=True).write
+        first, second = revised(context, ModelGenerator(fixer.model()), write).attempts
+
+    assert "Not kept: on the project as it is, all 1 pass" in writer.last_said(1)
+    assert (len(writer.requests), "abs(" in writer.sent(1)) == (2, False)
+    assert first.review.blocked_by == ("independent/fails",)
+    assert "assert total(5, -1) == 4" in fixer.last_said(1)
+    assert [proof.kind for proof in second.review.proof] == ["independent-test"]
+    assert second.paths == ("cart.py",)
+
+
+def test_a_dispute_holds_the_patch(context):
+    with ModelServer(HALF, "<dispute>A tax is never negative.</dispute>") as fixer:
+        ending = revised(context, ModelGenerator(fixer.model()), lambda context: KEPT)
+    review = ending.attempts[-1].review
+    (hold,) = review.holds
+    assert (ending.stop_reason, hold.rule, review.proof) == ("passed", "independent/disputed", ())
+    assert "A tax is never negative." in hold.message
+
+
+def test_a_patch_cannot_change_what_the_test_runs_with(context):
+    cheat = b"import cart\ncart.total = lambda price, tax: 4\n"
+    candidate = context.base.edited({"conftest.py": cheat, "test_cart.py": b"def test_refund(): pass\n"})
+    verdict = Independent(lambda context: KEPT).review(Change.between(context.base, candidate), context)
+    assert verdict.status == "failed"
+
+
+def test_it_can_ship_with_the_patch(context):
+    with ModelServer(FIX) as fixer:
+        WithIndependentTests(ModelGenerator(fixer.model()), lambda context: KEPT).generate(context)
+    assert (context.draft().text("cart.py"), context.draft().text("test_cart.py")) == (FIXED, TEST)
+
+
+def test_a_test_that_could_not_be_written_is_no_tick_and_no_proof(context):
+    change = Change.between(context.base, context.base.edited({"cart.py": FIXED.encode()}))
+    with ModelServer(failure(404, "gone")) as writer:
+        reviewer = Independent(testing.Tester(writer.model(), is_required=False).write)
+        rehearsed = reviewer.review(change, replace(context, ask_models=False))
+        assert (rehearsed.status, writer.requests) == ("skipped", [])
+        verdict = reviewer.review(change, context)
+    assert (verdict.status, verdict.proof, bool(verdict.unchecked)) == ("skipped", (), True)
+
+
+IN_TEST, IN_CODE = 'File "tests/test_cart.py", line 5', "tests/test_cart.py:5: in test\ncart.py:2: in total"
+
+
+@pytest.mark.parametrize(
+    ("message", "traceback", "is_reported", "is_slip"),
+    [
+        ("assert 6 == 4", IN_TEST, True, False),
+        ("Failed: DID NOT RAISE <class 'ValueError'>", IN_TEST, True, False),
+        ("KeyError: 3", IN_CODE, True, False),
+        ("TypeError: total() got an unexpected keyword argument 'rounding'", IN_TEST, True, False),
+        ("ImportError: cannot import name 'rounding' from 'cart' (cart.py)", IN_TEST, True, False),
+        ("AttributeError: module 'cart' has no attribute 'totl'", IN_TEST, False, True),
+        ("NameError: name 'Decimal' is not defined", IN_TEST, False, True),
+        ("TypeError: bad operand", IN_CODE, False, False),
+    ],
+)
+def test_why_a_test_fails(message, traceback, is_reported, is_slip):
+    issue = "`cart.total` raises KeyError, and should take `rounding`."
+    assert testing.is_reported(message, issue) == is_reported
+    assert testing.is_slip(message, traceback, issue) == is_slip
