@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -22,6 +22,7 @@ from fixer_bot.repo.scratch import remove
 from fixer_bot.repo.tree import Tree
 from fixer_bot.running.installation import WORKER, Installation
 from fixer_bot.running.isolation.confinement import Confinement, Mechanism, confined
+from fixer_bot.running.isolation.unconfined import unconfined_variables
 
 _HARMLESS = ("LANG", "LANGUAGE", "LC_*", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 # `pass-env` comes from the repository, so it can't hand over the keys to a forge or a model.
@@ -129,18 +130,19 @@ class Launcher:
     @contextmanager
     def stage(self, tree: Tree, folder: Path, temporary: Path, **env: str) -> Iterator[Stage]:
         private = Path(tempfile.mkdtemp(dir=temporary))
-        try:
+        with ExitStack() as stack:
+            stack.callback(remove, private)
             for name in ("home", "tmp"):
                 (private / name).mkdir()
             self.installation.lend(private / "lent")
             env = self._environment(folder, source_roots(tree), private) | env
+            if self.mechanism == "none":
+                env |= stack.enter_context(unconfined_variables(private / "tmp", env))
             programs = (Path(entry) for entry in env["PATH"].split(os.pathsep) if os.path.isabs(entry))
             readable = (WORKER, *self.installation.folders(self.root), *programs)
             confinement = Confinement((self.root,), readable, (folder, private), self.network)
             prefix = (*_LIMITED, *confined(self.mechanism, confinement, folder))
             yield Stage(tree, folder, private, self.installation.executable, prefix, env)
-        finally:
-            remove(private)
 
     def _environment(self, folder: Path, roots: Sequence[str], private: Path) -> dict[str, str]:
         python = self.installation
@@ -160,7 +162,7 @@ class Launcher:
         return passed_variables(self.pass_env) | {
             "PATH": os.pathsep.join(map(str, programs)),
             "HOME": str(private / "home"),
-            "TMPDIR": str(private / "tmp") if self.mechanism == "none" else "/tmp",
+            "TMPDIR": "/tmp",
             "PYTHONPATH": os.pathsep.join(map(str, dict.fromkeys(imports))),
             "PYTHONUSERBASE": python.user_base,
             "PYTHONHASHSEED": "0",

@@ -16,6 +16,7 @@ from fixer_bot.repo.workspace import Workspace
 from fixer_bot.running.installation import Installation, inspect_installation
 from fixer_bot.running.interpreter import Interpreter
 from fixer_bot.running.isolation import confinement
+from fixer_bot.running.isolation.obstacles import why_no_isolation
 from fixer_bot.running.launcher import Job, Launcher, Stage
 from fixer_bot.running.testing.pytest_options import pytest_configuration
 from fixer_bot.settings.project import Settings
@@ -72,8 +73,7 @@ class Runner:
     def _stage(self, name: str, tree: Tree) -> Iterator[Stage]:
         if self._sandbox == "require" and self.mechanism == "none":
             raise CannotFinish(
-                "--sandbox require: this machine can't isolate code, so none was run; "
-                "install bubblewrap and allow unprivileged user namespaces"
+                f"--sandbox require: this machine can't isolate code, so none was run; {why_no_isolation()}"
             )
         launcher = Launcher(
             self._root, self.installation, self.mechanism, self.has_network, self.settings.pass_env

@@ -32,6 +32,12 @@ def test_only_the_projects_python_imports_the_scratch_copy(project, monkeypatch)
     assert (forge_token, told) == ("", "1")
 
 
+def test_the_agent_is_told_how_this_project_runs_its_tests(project):
+    context = project.commit({"manage.py": "", "shop/tests.py": ""}).context("A bug")
+    generate(context, 'cp "$FIXER_BOT_PROMPT" seen')
+    assert "python manage.py test" in context.draft().text("seen")
+
+
 def test_an_agent_that_edits_nothing_gives_the_reason(project):
     context = project.commit({}).context("A bug")
     declined = generate(context, f"echo thinking >&2; echo It works as designed, with {token()}")

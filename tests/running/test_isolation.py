@@ -1,26 +1,26 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from fixer_bot.errors import CannotFinish
 from fixer_bot.processes import Exit
 from fixer_bot.running.isolation import confinement
 from fixer_bot.running.isolation.obstacles import why_no_isolation
-from fixer_bot.running.isolation.unconfined import unconfined_variables
 
 # macOS's urllib, with a proxy look-up that ends the process as it can there.
-AS_ON_MACOS = """
+LOOKS_UP_A_PROXY = """
 import http.client, os, sys, tempfile, types
 sys.modules["_scproxy"] = types.SimpleNamespace(_get_proxies=lambda: os._exit(9), _get_proxy_settings=None)
 sys.platform = "darwin"
 import urllib.request
 urllib.request.getproxies()
-sys.platform = "linux"
-import multiprocessing
-multiprocessing.Manager().shutdown()
 """
+OPENS_A_SOCKET = "import multiprocessing; multiprocessing.Manager().shutdown()"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have one cause")
@@ -52,11 +52,24 @@ def test_where_parts_of_proc_are_masked_as_in_docker_code_is_still_confined():
     assert done.stdout.split() == ["/home:", "/proc:"], done.stderr
 
 
-def test_unconfined_code_can_open_a_socket_and_look_up_a_proxy_as_on_macos(tmp_path, monkeypatch):
-    deep = tmp_path / ("long" * 25)
-    deep.mkdir()
-    monkeypatch.setattr(sys, "platform", "darwin")
-    with unconfined_variables(deep, ()) as variables:
-        env = {"PATH": os.defpath} | variables
-        assert subprocess.run([sys.executable, "-c", AS_ON_MACOS], env=env).returncode == 0
-    assert not os.path.lexists(variables["TMPDIR"])
+@pytest.fixture
+def unconfined(project, monkeypatch):
+    """A runner on a machine that can't isolate code, with a cache at a long path."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project.root.with_name("long" * 25)))
+    monkeypatch.setattr(confinement, "trial", lambda mechanism: Exit(1, "", "bwrap: No permissions"))
+    return project.commit({}).context(run=True).runner
+
+
+@pytest.mark.parametrize("code", [OPENS_A_SOCKET, LOOKS_UP_A_PROXY], ids=["socket", "proxy"])
+def test_unconfined_code_runs_as_on_macos(unconfined, monkeypatch, code):
+    monkeypatch.setattr("fixer_bot.running.isolation.unconfined.sys", SimpleNamespace(platform="darwin"))
+    with unconfined.stage(unconfined.base) as stage:
+        ended = stage.run([stage.python, "-c", code], 60)
+    assert ended.code == 0, ended.tail
+    assert not os.path.lexists(stage.env["TMPDIR"])
+
+
+def test_a_run_that_requires_isolation_is_refused_with_the_cause(unconfined, monkeypatch):
+    monkeypatch.setattr(unconfined, "_sandbox", "require")
+    with pytest.raises(CannotFinish, match=re.escape(why_no_isolation())):
+        unconfined.run_command(unconfined.base, "true", 60)

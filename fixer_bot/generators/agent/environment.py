@@ -10,6 +10,8 @@ from pathlib import Path
 from fixer_bot.context import Context
 from fixer_bot.python.modules import source_roots
 from fixer_bot.running.installation import inspect_installation
+from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.suite import suite_of
 
 
 def project_variables(context: Context, folder: Path) -> dict[str, str]:
@@ -34,12 +36,16 @@ def project_variables(context: Context, folder: Path) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(map(str, imports)),
         "PYTHONDONTWRITEBYTECODE": "1",  # an edit of the same size within a second would run stale code
         "FIXER_BOT_IMPORTS": json.dumps(plan),
-        "FIXER_BOT_TEST": test_command(context),
+        "FIXER_BOT_TEST": _test_command(context),
     }
 
 
-def test_command(context: Context) -> str:
-    return context.settings.test_command or "python -m pytest"
+def _test_command(context: Context) -> str:
+    """`review --fix` has no runner unless it may run tests, but the command is known without a run."""
+    runner = context.runner or Runner(
+        context.workspace, context.base, context.python, context.settings, context.budget
+    )
+    return suite_of(runner).command()
 
 
 def with_users_python(command: str) -> str:
