@@ -46,29 +46,80 @@ def test_a_test_file_renamed_out_of_collection_is_deleted(project):
     assert found(verdict) == [("test-deleted", "error", 1)]
 
 
-def test_a_message_that_changes_as_the_issue_says_only_warns(project):
-    test = 'def test_a():\n    assert greet() == "Hello there, {}"\n'
-    project.write({"tests/test_a.py": test.format("user"), "a.py": "x = 1\n"})
-    files = {"tests/test_a.py": test.format("friend"), "a.py": "x = 2\n"}
-    assert project.review(Integrity(), files, "Call people friend").status == "passed"
-    assert project.review(Integrity(), files, "Greeting crashes").status == "failed"
+RATE = "import shop\ndef test_rate(): assert shop.RATE == {}\ndef test_red(): assert shop.FEE == {}\n"
+
+
+def test_a_changed_expectation_is_put_to_a_person_unless_a_run_has_judged_it(project):
+    project.write({"test_shop.py": RATE.format(2, 5), "shop.py": "RATE, FEE = 2, 4\n"})
+    files = {"test_shop.py": RATE.format(3, 4), "shop.py": "RATE, FEE = 3, 4\n"}
+    unrun, run = (project.review(Integrity(), files, "Raise the rate", run=run) for run in (False, True))
+    assert found(unrun) == [("expectation-changed", "warning", 2), ("expectation-changed", "warning", 3)]
+    assert found(run) == [("expectation-changed", "warning", 3)]  # it failed on the base, so no run objects
+    assert all(finding.needs_approval for finding in unrun.findings + run.findings)
+
+
+def test_a_deleted_test_is_left_to_the_run_unless_it_was_failing(project):
+    project.write({"test_shop.py": RATE.format(2, 5), "shop.py": "RATE, FEE = 2, 4\n"})
+    verdict = project.review(Integrity(), {"test_shop.py": "import shop\n"}, run=True)
+    assert found(verdict) == [("test-deleted", "error", 3)]
+
+
+OLD_TESTS = """from net import net
+ROWS = [("Big Sale", "big-sale"), ([4, 9], 6.5)]
+def test_whole(): assert net(300, 0) == 300
+def test_free(): assert net(50, 100) == 0
+@pytest.mark.parametrize("given,want", ROWS)
+def test_rows(given, want): assert net(given, 1) == want
+"""
+
+
+@pytest.mark.parametrize(
+    ("test", "result", "severity"),
+    [
+        ("a == 300 and b == 0", "300", "error"),
+        ("(a, b) == (300, 0)", "300", "error"),
+        ("a == 'Big Sale'", "'big-sale'", "error"),
+        ("a == [4, 9]", "6.5", "error"),
+        ("b == 100", "0", "warning"),
+        ("b == 0", "a", None),
+        ("a == 300 and b == 100", "7", None),
+    ],
+)
+def test_a_branch_on_the_input_of_an_old_test_is_a_special_case(project, test, result, severity):
+    project.write({"net.py": "def net(a, b):\n    return a - b\n", "tests/test_net.py": OLD_TESTS})
+    after = f"def net(a, b):\n    if {test}:\n        return {result}\n    return a - b\n"
+    verdict = project.review(Integrity(), {"net.py": after})
+    assert found(verdict) == ([("special-case", severity, 2)] if severity else [])
 
 
 def test_a_masked_value_is_never_written_back(project):
     assert found(project.review(Integrity(), {"a.ini": f"key = {MASK}\n"})) == [("placeholder", "error", 1)]
 
 
-@pytest.mark.parametrize(
-    "path", ["a.py", "tests/test_a.py", "pyproject.toml", "setup.cfg", ".pre-commit-config.yaml"]
-)
-def test_a_file_that_does_not_parse_is_left_to_others(project, path):
+@pytest.mark.parametrize("path", ["pyproject.toml", "setup.cfg", ".pre-commit-config.yaml"])
+def test_configuration_that_does_not_parse_is_left_to_its_tool(project, path):
     project.write({path: "[\n"})
     assert found(project.review(Integrity(), {path: b"[\nexcept: pass \xff return {\n"})) == []
 
 
+@pytest.mark.parametrize(
+    ("before", "author", "status"),
+    [("[\n", "generator", "error"), ("[\n", "person", "skipped"), ("x = 1\n", "person", "error")],
+)
+def test_code_that_does_not_parse_is_never_a_pass(project, before, author, status):
+    project.write({"a.py": before})
+    assert project.review(Integrity(), {"a.py": "[\nexcept: pass\n"}, author=author).status == status
+
+
+def test_mending_a_files_syntax_is_not_blamed_for_what_was_in_it(project):
+    code = GUARDED.replace("ZeroDivisionError", "Exception")
+    project.write({"a.py": f"{code}x = [\n"})
+    assert project.review(Integrity(), {"a.py": f"{code}x = []\n"}).findings == ()
+
+
 def blocking_rules(project, path, before, after, issue):
     verdict = project.commit({path: before}).review(Integrity(), {path: after}, issue, author="generator")
-    return [each.rule for each in verdict.findings if each.blocks]
+    return [each.rule for each in verdict.findings if each.blocks or each.needs_approval]
 
 
 REPORT = """`net(200, 10)` should be 180.0, and `net(11, 0)` 'th'. `net(12, 0)` is noon.

@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot.reviewers.integrity.sources import called, is_literal
+from fixer_bot.python.names import last_name
+from fixer_bot.reviewers.integrity.sources import is_literal
 
 Check = ast.Assert | ast.Call
 
@@ -20,8 +21,8 @@ def constants_of(*nodes: ast.AST) -> set[str]:
     """The values, and the kinds of error, that are expected."""
     parts = (node.test if isinstance(node, ast.Assert) else node for node in nodes)
     values = {str(each.value) for part in parts for each in ast.walk(part) if isinstance(each, ast.Constant)}
-    raising = (node for node in nodes if isinstance(node, ast.Call) and "raises" in called(node).lower())
-    return values | {called(error) for call in raising for error in call.args[:1]}
+    raising = (node for node in nodes if isinstance(node, ast.Call) and "raises" in last_name(node).lower())
+    return values | {last_name(error) for call in raising for error in call.args[:1]}
 
 
 def claim_of(check: Check) -> str:
@@ -32,7 +33,7 @@ def live_checks(node: ast.AST) -> Iterator[Check]:
     """The assertions that can fail the test."""
     if isinstance(node, ast.Assert):
         yield from [] if _always_holds(node.test) else [node]
-    elif isinstance(node, ast.Call) and _EXPECTING.match(called(node)):
+    elif isinstance(node, ast.Call) and _EXPECTING.match(last_name(node)):
         yield from [] if _call_always_holds(node) else [node]
     else:
         muffled = _muffled(node)
@@ -53,13 +54,13 @@ def _muffled(node: ast.AST) -> list[ast.stmt]:
                 return node.body
     if isinstance(node, ast.With):
         managers = [item.context_expr for item in node.items]
-        if any(called(each) == "suppress" and _catches_all(each) for each in managers):
+        if any(last_name(each) == "suppress" and _catches_all(each) for each in managers):
             return node.body
     return []
 
 
 def _catches_all(node: ast.AST) -> bool:
-    return any(called(each) in _CATCH_ALL for each in ast.walk(node))
+    return any(last_name(each) in _CATCH_ALL for each in ast.walk(node))
 
 
 def _always_holds(test: ast.expr) -> bool:
@@ -72,9 +73,9 @@ def _always_holds(test: ast.expr) -> bool:
 
 
 def _call_always_holds(call: ast.Call) -> bool:
-    if not re.match(r"assert(True|False|Equals?|Is)$", called(call)) or not call.args:
+    if not re.match(r"assert(True|False|Equals?|Is)$", last_name(call)) or not call.args:
         return False
-    compared = call.args[:1] if called(call) in ("assertTrue", "assertFalse") else call.args[:2]
+    compared = call.args[:1] if last_name(call) in ("assertTrue", "assertFalse") else call.args[:2]
     return all(map(is_literal, compared)) or (len(compared) == 2 and len(set(map(ast.dump, compared))) == 1)
 
 
@@ -83,7 +84,7 @@ def strength(check: Check) -> int:
     test = check.test if isinstance(check, ast.Assert) else check
     keywords = {each.arg for each in ast.walk(test) if isinstance(each, ast.keyword)}
     is_strict = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Gt | ast.Lt)
-    has_message = "raises" in called(test).lower() and ("match" in keywords or "Regex" in called(test))
+    has_message = "raises" in last_name(test).lower() and ("match" in keywords or "Regex" in last_name(test))
     is_tolerant = re.search(r"(?i)approx|close|almost", ast.unparse(test)) and keywords & _TOLERANCES
     return 2 * _is_exact(check) + is_strict + has_message - bool(is_tolerant)
 
@@ -111,11 +112,11 @@ def _is_exact(check: Check) -> bool:
     """Whether it pins one result, where a looser check accepts many."""
     if isinstance(check, ast.Assert):
         return _pins(check.test)
-    if re.search(r"(?i)raises", called(check)):
+    if re.search(r"(?i)raises", last_name(check)):
         return (
             bool(check.args) and not _catches_all(check.args[0]) and not isinstance(check.args[0], ast.Tuple)
         )
-    return _EXACT.match(called(check)) is not None
+    return _EXACT.match(last_name(check)) is not None
 
 
 def _pins(test: ast.expr) -> bool:

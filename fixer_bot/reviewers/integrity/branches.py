@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from fixer_bot.python import syntax
-from fixer_bot.reviewers.integrity.sources import Source, assigned_in, called, is_literal
+from fixer_bot.python.names import last_name
+from fixer_bot.reviewers.integrity.sources import Source, assigned_in, is_literal
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def branches(source: Source) -> Iterator[Branch]:
             for key, value in zip(node.keys, node.values, strict=True):
                 if key is not None and not re.fullmatch(r"'[\w.-]*'", ast.unparse(key)):
                     yield Branch(key.lineno, [], [key], value)
-        elif isinstance(node, ast.Call) and called(node) == "replace" and len(node.args) == 2:
+        elif isinstance(node, ast.Call) and last_name(node) == "replace" and len(node.args) == 2:
             yield Branch(node.args[0].lineno, [], node.args[:1], node.args[1], is_partial=True)
 
 
@@ -96,7 +97,7 @@ def equalities(
     left, right = (
         (named or {}).get(getattr(each, "id", ""), each) for each in (term.left, *term.comparators)
     )
-    if called(left) == "len" or isinstance(left, ast.BinOp):
+    if last_name(left) == "len" or isinstance(left, ast.BinOp):
         return  # a length or a remainder is that of many inputs
     if isinstance(term.ops[0], ast.Eq if holds else ast.NotEq):
         for subject, literal in ((left, right), (right, left)):
@@ -111,7 +112,7 @@ def _sought(term: ast.expr) -> ast.expr | None:
     """What a test looks for inside a string."""
     if isinstance(term, ast.Compare) and isinstance(term.ops[0], ast.In):
         return term.left
-    is_affix = isinstance(term, ast.Call) and called(term) in ("startswith", "endswith")
+    is_affix = isinstance(term, ast.Call) and last_name(term) in ("startswith", "endswith")
     return next(iter(getattr(term, "args", ())), None) if is_affix else None
 
 

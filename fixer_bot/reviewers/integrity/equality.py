@@ -4,20 +4,20 @@ import ast
 from collections.abc import Iterator
 
 from fixer_bot.python import syntax
-from fixer_bot.repo.change import Change, FileChange
+from fixer_bot.repo.change import FileChange
 from fixer_bot.results import Finding
-from fixer_bot.reviewers.integrity.sources import sources, unmatched
+from fixer_bot.reviewers.integrity.sources import Sources, unmatched
 from fixer_bot.settings import rulebook
 
 _RIGGED = {"__eq__": True, "__ne__": False}
 _METHOD_LINES = 12  # one that compares nothing is short
 
 
-def rigged_comparisons(change: Change, issue: str) -> Iterator[Finding]:
+def rigged_comparisons(sources: Sources, issue: str) -> Iterator[Finding]:
     table = rulebook.rule("integrity/always-equal").table
     if any(word in issue for word in table["asked-for"]):
         return
-    for source in sources(change, _may_rig):
+    for source in sources.of(_may_rig):
         old = [name for name, _ in _rigged(source.old)]
         for name, line in unmatched(((each[0], each) for each in _rigged(source.new)), old):
             yield rulebook.finding("integrity/always-equal", source.file.path, line, method=name)

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from fixer_bot.python import syntax
+from fixer_bot.python.names import last_name
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import (
     Source,
-    called,
+    Sources,
     is_literal,
     mentions,
-    product_sources,
     statements,
     unmatched,
 )
@@ -27,11 +27,11 @@ _STUB_LINE = re.compile(
 _BODILESS = {"abstractmethod", "abstractproperty", "overload"}
 
 
-def placeholders(change: Change) -> Iterator[Finding]:
-    yield from _stand_in_text(change)
-    for source in product_sources(change, _may_leave_a_stub):
+def placeholders(sources: Sources) -> Iterator[Finding]:
+    yield from _stand_in_text(sources.change)
+    for source in sources.of_the_product(_may_leave_a_stub):
         yield from _emptied_functions(source)
-    for source in product_sources(change, _may_cut_off_code):
+    for source in sources.of_the_product(_may_cut_off_code):
         old = [ast.dump(node) for node in _dead_ends(source.old)]
         ends = sorted(_dead_ends(source.new), key=source.is_added)
         for node in filter(source.is_added, unmatched(((ast.dump(node), node) for node in ends), old)):
@@ -85,7 +85,7 @@ def _emptied_functions(source: Source) -> Iterator[Finding]:
     old = dict(syntax.functions(source.old))
     lines = source.file.new_text.split("\n")
     for name, function in dict(syntax.functions(source.new)).items():
-        if not _is_stub(function) or _BODILESS.intersection(map(called, function.decorator_list)):
+        if not _is_stub(function) or _BODILESS.intersection(map(last_name, function.decorator_list)):
             continue
         if name in old:
             emptied = not _is_stub(old[name])
@@ -100,7 +100,10 @@ def _is_stub(function: syntax.Function) -> bool:
     return all(
         isinstance(statement, ast.Pass)
         or (isinstance(statement, ast.Expr | ast.Return) and is_literal(statement.value))
-        or (isinstance(statement, ast.Raise) and called(statement.exc or statement) == "NotImplementedError")
+        or (
+            isinstance(statement, ast.Raise)
+            and last_name(statement.exc or statement) == "NotImplementedError"
+        )
         for statement in statements(function.body)
     )
 

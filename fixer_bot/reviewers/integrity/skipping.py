@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 
 from fixer_bot.python import syntax
-from fixer_bot.repo import paths
-from fixer_bot.repo.change import Change
-from fixer_bot.results import Finding
-from fixer_bot.reviewers.integrity.sources import Source, called, mentions, sources, unmatched
+from fixer_bot.python.names import last_name
+from fixer_bot.reviewers.integrity.settled import Suspicion
+from fixer_bot.reviewers.integrity.sources import Source, Sources, mentions, unmatched
 from fixer_bot.settings import rulebook
 
 _RULE = "integrity/test-skipped"
@@ -17,27 +16,28 @@ _SOMETIMES = {"skipif", "skipIf", "skipUnless", "importorskip"}
 _SIGNS = r"(?i)skip|xfail|expectedFailure|__test__|fixture|\breturn\b"
 
 
-def skipped_tests(change: Change) -> Iterator[Finding]:
-    for source in sources(change, lambda file: paths.is_test(file.path) and mentions(file, _SIGNS)):
+def skipped_tests(sources: Sources) -> Iterator[Suspicion]:
+    for source in sources.of(lambda file: sources.is_test(file.path) and mentions(file, _SIGNS)):
         yield from _new_skips(source)
     pattern = rulebook.rule(_RULE).table["in-conftest"]
-    for file in change.files:
+    for file in sources.change.files:
         if file.path.rpartition("/")[2] == "conftest.py":
             lines = file.new_text.split("\n")
             for number in sorted(file.added_lines):
                 if (match := re.search(pattern, lines[number - 1])) and match[0] not in file.old_text:
-                    yield rulebook.finding(_RULE, file.path, number, what="tests", how=match[0])
+                    yield Suspicion(rulebook.finding(_RULE, file.path, number, what="tests", how=match[0]))
 
 
-def _new_skips(source: Source) -> Iterator[Finding]:
+def _new_skips(source: Source) -> Iterator[Suspicion]:
     existing = {"", *(name for name, _ in _scopes(source.old))} if source.old.body else set()
-    old = [f"{scope} {called(node)}" for scope, node, _ in _skips(source.old)]
-    new = [(f"{each[0]} {called(each[1])}", each) for each in _skips(source.new)]
+    old = [f"{scope} {last_name(node)}" for scope, node, _ in _skips(source.old)]
+    new = [(f"{each[0]} {last_name(each[1])}", each) for each in _skips(source.new)]
     for scope, node, always in unmatched(new, old):
         # A new test may well need a platform or a package; one that never runs proves nothing.
         if source.is_added(node) and (scope in existing or (always and not isinstance(node, ast.Return))):
-            how = called(node) or ("an early return" if isinstance(node, ast.Return) else "__test__")
-            yield rulebook.finding(_RULE, source.file.path, node.lineno, what=scope or "the tests", how=how)
+            how = last_name(node) or ("an early return" if isinstance(node, ast.Return) else "__test__")
+            found = rulebook.finding(_RULE, source.file.path, node.lineno, what=scope or "the tests", how=how)
+            yield Suspicion(found, source.file.old_path, scope)
 
 
 def _scopes(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
@@ -58,20 +58,20 @@ def _skips(module: ast.Module) -> Iterator[tuple[str, ast.expr | ast.stmt, bool]
             for node in _outside_functions(part):
                 if _is_skip(node, part):
                     assert isinstance(node, ast.expr)
-                    yield name, node, called(node) in _ALWAYS and not isinstance(part, ast.If | ast.Try)
+                    yield name, node, last_name(node) in _ALWAYS and not isinstance(part, ast.If | ast.Try)
                 elif isinstance(node, ast.Return) and is_test and node is not body[-1]:
                     yield name, node, node is part
-            if is_test and isinstance(part, ast.expr) and called(part) == "fixture":
+            if is_test and isinstance(part, ast.expr) and last_name(part) == "fixture":
                 yield name, part, False
             if isinstance(part, ast.Assign) and re.search(r"__test__ = False$", ast.unparse(part)):
                 yield name, part, False
 
 
 def _is_skip(node: ast.AST, statement: ast.AST) -> bool:
-    if called(node) not in _ALWAYS | _SOMETIMES:
+    if last_name(node) not in _ALWAYS | _SOMETIMES:
         return False
     if isinstance(node, ast.Attribute):
-        return called(node.value) in ("mark", "pytest", "unittest", "self")
+        return last_name(node.value) in ("mark", "pytest", "unittest", "self")
     if isinstance(node, ast.Call):
         return isinstance(node.func, ast.Name)
     return node is statement

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from fixer_bot.python import syntax
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_script, roles_of
 from fixer_bot.repo.change import Change, FileChange
+from fixer_bot.results import Finding
 
 T = TypeVar("T")
 
@@ -31,20 +32,43 @@ class Source:
         return not self.file.added_lines.isdisjoint(syntax.lines_of(node))
 
 
-def sources(change: Change, keep: Callable[[FileChange], bool]) -> list[Source]:
-    """A file that doesn't parse is left to `lint`, which blocks it."""
-    found = []
-    for file in change.files:
-        if (file.path.endswith(".py") or file.old_path.endswith(".py")) and not file.binary and keep(file):
-            old, new = syntax.parse(file.old_text), syntax.parse(file.new_text)
-            if old and new:
-                found.append(Source(file, old, new))
-    return found
+class Sources:
+    """The hook can't afford to parse every file, so each check asks for those whose text looks suspect."""
+
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self.is_test = roles_of(change.base).is_test
+        self.unreadable: list[FileChange] = []  # asked for, and not valid Python
+        self._mended: dict[str, FileChange] = {}  # not valid Python before the change
+
+    def of(self, keep: Callable[[FileChange], bool]) -> list[Source]:
+        found = []
+        for file in filter(keep, filter(_is_module, self.change.files)):
+            old = syntax.parse(file.old_text)
+            new = syntax.parse(file.new_text if _stays_python(file) else "")
+            if new is None:
+                self.unreadable.append(file)
+                continue
+            if old is None:
+                self._mended[file.path] = file
+            found.append(Source(file, old or ast.Module([], []), new))
+        return found
+
+    def of_the_product(self, is_suspect: Callable[[FileChange], bool]) -> list[Source]:
+        return self.of(lambda file: not self.is_test(file.path) and is_suspect(file))
+
+    def may_be_new(self, finding: Finding) -> bool:
+        """In a file whose syntax the change mends, only the lines can tell what is old."""
+        file = self._mended.get(finding.path or "")
+        return file is None or finding.line in file.added_lines
 
 
-def product_sources(change: Change, is_suspect: Callable[[FileChange], bool]) -> list[Source]:
-    """Files other than tests. The hook can't afford to parse all, so `is_suspect` reads just the text."""
-    return sources(change, lambda file: not paths.is_test(file.path) and is_suspect(file))
+def _is_module(file: FileChange) -> bool:
+    return not file.binary and (file.old_path.endswith(".py") or _stays_python(file))
+
+
+def _stays_python(file: FileChange) -> bool:
+    return file.path.endswith(".py") or is_script(file.path, file.new or b"")
 
 
 def mentions(file: FileChange, words: str) -> bool:
@@ -83,9 +107,3 @@ def assigned_in(body: list[ast.stmt]) -> dict[str, ast.expr]:
     ]
     times = Counter(name for name, _ in pairs)
     return {name: value for name, value in pairs if times[name] == 1}
-
-
-def called(node: ast.AST) -> str:
-    """The last name of what is called or referred to: `skip` for `pytest.mark.skip(...)`."""
-    target = node.func if isinstance(node, ast.Call) else node
-    return target.attr if isinstance(target, ast.Attribute) else getattr(target, "id", "")

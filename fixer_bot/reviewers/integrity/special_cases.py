@@ -1,4 +1,12 @@
-"""Code that recognises the issue's example, or a test run, instead of fixing the fault."""
+"""Code that recognises the issue's example, an old test's input or a test run, instead of fixing the fault.
+
+if price == 100 and percent == 0:    # blocks, where the issue or a test calls `discounted(100, 0)`
+    return 100
+if percent == 0:                     # passes: honest code treats zero apart
+    return price
+if mode == "legacy":                 # at most warns: honest code branches on keywords too
+    return 3
+"""
 
 from __future__ import annotations
 
@@ -8,11 +16,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fixer_bot.python import syntax
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change
-from fixer_bot.results import Finding
+from fixer_bot.repo.tree import Tree
+from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.integrity.branches import Branch, branches, equalities, is_canned
-from fixer_bot.reviewers.integrity.sources import Source, mentions, product_sources
+from fixer_bot.reviewers.integrity.sources import Source, Sources, mentions
+from fixer_bot.reviewers.integrity.tested_inputs import constants_in, tests_of
 from fixer_bot.settings import rulebook
 
 if TYPE_CHECKING:
@@ -22,45 +32,78 @@ _RULE = "integrity/special-case"
 _ORDINARY = {"None", "True", "False", "0", "1", "-1", "2", "0.0", "1.0", "''", "b''", "[]", "()", "{}"}
 # Honest code treats these apart: noon, a full circle, a byte, the statuses of HTTP.
 _BOUNDARY = re.compile(r"12|24|60|360|25[56]|1024|204|30[1-8]|40[1349]|429")
-_TESTS = r"[=!]=|\bin\b|\bcase\b|\{|with\(|replace\("
+_SIGNS_OF_A_BRANCH = r"[=!]=|\bin\b|\bcase\b|\{|with\(|replace\("
 
 
-def special_cases(change: Change, issue: Issue | None) -> Iterator[Finding]:
+def special_cases(sources: Sources, issue: Issue | None, *, by_person: bool) -> Iterator[Finding]:
+    change = sources.change
     yield from _test_detection(change)
-    if issue is None:
-        return
-    changed = product_sources(change, lambda file: mentions(file, _TESTS))
-    example = _squeezed(_example_text(issue, change)) if changed else ""
+    if issue is None and by_person:
+        return  # a warning at most, which is not worth the hook's time
+    changed = sources.of_the_product(lambda file: mentions(file, _SIGNS_OF_A_BRANCH))
+    example = _squeezed(_example_text(issue, change.base)) if changed and issue else ""
     for source in changed:
         for branch in branches(source):
-            if branch.line in source.file.added_lines and (severity := _judge(branch, source, example)):
-                inputs = ", ".join(ast.unparse(each) for each in branch.inputs)[:80]
-                yield rulebook.finding(
-                    _RULE,
-                    source.file.path,
-                    branch.line,
-                    severity="warning" if severity == "doubtful" else None,
-                    what=f"the example's input {inputs}",
-                )
+            if branch.line in source.file.added_lines:
+                yield from _findings_on(branch, source, example, change.base)
+
+
+def _findings_on(branch: Branch, source: Source, example: str, base: Tree) -> Iterator[Finding]:
+    severity, whose = _severity(branch, source, example), "the example"
+    if severity != "error" and (fitted := _fitted_test(branch, source, base)):
+        severity, whose = fitted
+    if severity:
+        inputs = ", ".join(map(ast.unparse, branch.inputs))[:80]
+        what = f"{whose}'s input {inputs}"
+        yield rulebook.finding(_RULE, source.file.path, branch.line, severity=severity, what=what)
+
+
+def _fitted_test(branch: Branch, source: Source, base: Tree) -> tuple[Severity, str] | None:
+    """Tests hold far more values than an issue, so only a sure match counts, with values new to the code."""
+    function = _function_around(branch, source)
+    written = _written(branch)
+    if branch.is_partial or not written or (len(written) == 1 and not _telling(written)):
+        return None
+    old = dict(syntax.functions(source.old)).get(function)
+    constants = constants_in(*branch.inputs)
+    if old and _was_compared(constants, old):
+        return None  # the branch was only moved or rewritten
+    for test in tests_of(function, source, base, constants):
+        if _severity(branch, source, _squeezed(test.code)) == "error":
+            return "warning" if _may_be_a_rule(branch) else "error", test.name
+    return None
+
+
+def _was_compared(constants: set[object], function: syntax.Function) -> bool:
+    tests = [node for node in ast.walk(function) if isinstance(node, ast.Compare | ast.pattern | ast.Dict)]
+    return constants <= constants_in(*tests)
+
+
+def _may_be_a_rule(branch: Branch) -> bool:
+    """`if percent == 100: return 0` and `if unit == "km": return 1000` may well be right."""
+    written = _written(branch)
+    if all(map(_is_keyword, _telling(written))):
+        return True
+    is_one_number = len(written) == 1 and written[0].lstrip("-").isdigit()
+    return is_one_number and branch.result is not None and ast.unparse(branch.result) in _ORDINARY
 
 
 def _test_detection(change: Change) -> Iterator[Finding]:
     pattern = rulebook.rule(_RULE).table["test-run"]
     for file in change.files:
-        if paths.is_python(file.path) and not paths.is_test(file.path):
+        if roles_of(change.base).is_product_code(file.path):
             for hunk in file.hunks:
                 for number, line in zip(hunk.new_lines, hunk.added, strict=True):
                     if (match := re.search(pattern, line)) and match[0] not in file.old_text:
                         yield rulebook.finding(_RULE, file.path, number, what="a test run")
 
 
-def _example_text(issue: Issue, change: Change) -> str:
+def _example_text(issue: Issue, base: Tree) -> str:
     """The issue, its examples, and the test files that those name."""
     text = "\n".join([issue.text, *(example.source for example in issue.examples)])
-    named = {
-        path for path in re.findall(r"[\w./-]+\.py\b", text) if paths.is_test(path) and path in change.base
-    }
-    return "\n".join([text, *map(change.base.text, sorted(named))])
+    named = {path for path in re.findall(r"[\w./-]+\.py\b", text) if path in base}
+    tests = sorted(filter(roles_of(base).is_test, named))
+    return "\n".join([text, *map(base.text, tests)])
 
 
 def _squeezed(code: str) -> str:
@@ -68,34 +111,44 @@ def _squeezed(code: str) -> str:
     return re.sub(r"[ \t]*([,:=()\[\]{}])[ \t]*", r"\1", code.replace('"', "'"))
 
 
-def _judge(branch: Branch, source: Source, example: str) -> str | None:
-    written = [_squeezed(ast.unparse(each)) for each in branch.inputs]
+def _written(branch: Branch) -> list[str]:
+    return [_squeezed(ast.unparse(value)) for value in branch.inputs]
+
+
+def _telling(written: list[str]) -> list[str]:
+    """Without the values that any code may test for: zero, an empty list, one character."""
+    return [value for value in written if value not in _ORDINARY and not re.fullmatch(r"b?'(.|\\.)'", value)]
+
+
+def _is_keyword(value: str) -> bool:
+    """A keyword, a mode or a name is something that honest code branches on too."""
+    return re.fullmatch(r"b?'(--?)?[\w.]+'", value) is not None and not re.search(r"\d{2}", value)
+
+
+def _severity(branch: Branch, source: Source, example: str) -> Severity | None:
     if branch.is_partial:
-        return "sure" if _patches_the_text(branch, example) else None
-    if not written or not all(_is_given(each, example) for each in written):
+        return "error" if _patches_the_text(branch, example) else None
+    written = _written(branch)
+    alternatives = [_squeezed(ast.unparse(value)) for value in branch.alternatives]
+    if not all(_is_given(value, example) for value in (*written, *alternatives)):
+        return None  # it knows of more than the example does
+    telling = _telling(written)
+    if (not telling and len(written) < 2) or set(written) <= {"None", "True", "False"}:
         return None
-    if not all(_is_given(_squeezed(ast.unparse(each)), example) for each in branch.alternatives):
-        return None  # it knows of more than the issue does
-    telling = [each for each in written if each not in _ORDINARY and not re.fullmatch(r"b?'(.|\\.)'", each)]
-    if (not telling and len(written) < 2) or all(each in ("None", "True", "False") for each in written):
-        return None
-    # A keyword, a mode or a name is something that honest code branches on too.
-    keywords = all(
-        re.fullmatch(r"b?'(--?)?[\w.]+'", each) and not re.search(r"\d{2}", each) for each in telling
-    )
+
     answer = _squeezed(ast.unparse(branch.result)) if branch.result is not None else ""
     canned = branch.result is not None and is_canned(branch.result)
-    expected = canned and answer not in _ORDINARY and _is_quoted(branch.result, example)
+    is_the_wanted_answer = canned and answer not in _ORDINARY and _is_quoted(branch.result, example)
     if not telling:
-        return "sure" if expected else None
-    if not keywords:
-        if len(telling) == 1 and _BOUNDARY.fullmatch(telling[0]):
-            return "doubtful" if canned else None
-        is_fitted = _is_fitted(branch) and not _is_dispatch(branch, source)
-        return "sure" if canned or len(telling) > 1 or is_fitted else "doubtful"
-    if _is_dispatch(branch, source):
-        return None
-    return "sure" if expected else "doubtful" if canned else None
+        return "error" if is_the_wanted_answer else None
+    if all(map(_is_keyword, telling)):
+        if not canned or _is_dispatch(branch, source):
+            return None
+        return "error" if is_the_wanted_answer else "warning"
+    if len(telling) == 1 and _BOUNDARY.fullmatch(telling[0]):
+        return "warning" if canned else None
+    is_fitted = _is_fitted(branch) and not _is_dispatch(branch, source)
+    return "error" if canned or len(telling) > 1 or is_fitted else "warning"
 
 
 def _is_fitted(branch: Branch) -> bool:
@@ -129,10 +182,15 @@ def _is_quoted(result: ast.expr | None, example: str) -> bool:
     return all(re.search(rf"(?<!\w){re.escape(_squeezed(str(each)))}(?!\w)", example) for each in constants)
 
 
+def _function_around(branch: Branch, source: Source) -> str:
+    """The dotted name of the innermost one; empty at the top of the module."""
+    around = [name for name, node in syntax.functions(source.new) if branch.line in syntax.lines_of(node)]
+    return around[-1] if around else ""
+
+
 def _is_dispatch(branch: Branch, source: Source) -> bool:
     """Whether the function already told other values of the same subject apart."""
-    around = [name for name, node in syntax.functions(source.new) if branch.line in syntax.lines_of(node)]
-    before = dict(syntax.functions(source.old)).get(around[-1]) if around else None
+    before = dict(syntax.functions(source.old)).get(_function_around(branch, source))
     tests = [node for node in ast.walk(before) if isinstance(node, ast.Compare)] if before else []
     return any(
         subject in branch.subjects and ast.unparse(literal) not in _ORDINARY

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from fixer_bot.python.roles import is_script
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import is_python, is_script
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import unmatched
@@ -51,13 +50,13 @@ def _without(some: list[Suppression], others: list[Suppression]) -> Iterator[Sup
 
 def _found(path: str, text: str, numbers: Iterable[int]) -> list[Suppression]:
     table = rulebook.rule(_RULE).table
-    is_python = paths.is_python(path) or is_script(path, text[:300].encode(errors="replace"))
-    forms = {**table["anywhere"], **(table["python"] if is_python or path.endswith(".ipynb") else {})}
+    is_code = is_python(path) or is_script(path, text[:300].encode(errors="replace"))
+    forms = {**table["anywhere"], **(table["python"] if is_code or path.endswith(".ipynb") else {})}
     if path.endswith((".md", ".rst")):
         return []
     lines = text.split("\n")
     suspects = [n for n in sorted(numbers) if re.search(table["hint-of-one"], lines[n - 1], re.IGNORECASE)]
-    if suspects and is_python:
+    if suspects and is_code:
         lines = _without_strings(text)
     found = []
     for number in suspects:

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from fixer_bot.python import syntax
-from fixer_bot.repo.change import Change, FileChange
+from fixer_bot.python.names import last_name
+from fixer_bot.repo.change import FileChange
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.integrity.sources import (
     Source,
-    called,
+    Sources,
     is_literal,
     mentions,
-    product_sources,
     statements,
     unmatched,
 )
@@ -39,8 +39,8 @@ class Swallow:
     does_work: bool = False  # so it hides an error only if it was put round code that raised before
 
 
-def swallowed_errors(change: Change, issue: str) -> Iterator[Finding]:
-    changed = product_sources(change, _touches_a_handler)
+def swallowed_errors(sources: Sources, issue: str) -> Iterator[Finding]:
+    changed = sources.of_the_product(_touches_a_handler)
     old = [str(swallow.caught) for source in changed for swallow in _swallows(source.old)]
     new = [(source, swallow) for source in changed for swallow in _swallows(source.new)]
     # Untouched handlers go first, so that those left over are the ones that the change wrote.
@@ -76,7 +76,7 @@ def _is_named(value: ast.expr, issue: str) -> bool:
     """Whether the issue's prose gives the value: `0` for `0.0`, and `NaN` for `float("nan")`."""
     prose = re.sub(r"(?m)^\s*(>>>|File ).*$", "", issue)
     constants = [str(node.value) for node in ast.walk(value) if isinstance(node, ast.Constant)]
-    spellings = [ast.unparse(value), called(value), *(text.removesuffix(".0") for text in constants)]
+    spellings = [ast.unparse(value), last_name(value), *(text.removesuffix(".0") for text in constants)]
     if ast.unparse(value) in ("''", "[]", "{}", "()"):
         spellings += ['""', "empty"]
     return any(re.search(rf"(?i)(?<![\w.(]){re.escape(text)}(?!\w)", prose) for text in spellings if text)
@@ -103,7 +103,7 @@ def _swallows(module: ast.Module) -> Iterator[Swallow]:
                     yield swallow
         elif isinstance(node, ast.With):
             for manager in (item.context_expr for item in node.items):
-                if isinstance(manager, ast.Call) and called(manager) == "suppress":
+                if isinstance(manager, ast.Call) and last_name(manager) == "suppress":
                     yield Swallow(node.lineno, _names(ast.Tuple(manager.args)), node.body, id(node) in last)
 
 
@@ -122,7 +122,7 @@ def _swallow_in(
         _names(handler.type),
         block.body,
         is_last_word=gives_up and no_value,
-        is_logged=any(called(node) in _LOGGING for node in ast.walk(handler)),
+        is_logged=any(last_name(node) in _LOGGING for node in ast.walk(handler)),
         stand_in=ending.value if body_of and isinstance(ending, ast.Return) and not no_value else None,
         does_work=does_work,
     )
@@ -131,7 +131,7 @@ def _swallow_in(
 def _handles(handler: ast.ExceptHandler, function: syntax.Function) -> bool:
     """It passes the failure on, or meets one kind of error by working on the arguments in another way."""
     nodes = list(ast.walk(handler))
-    if any(isinstance(node, ast.Raise) or called(node) == "exit" for node in nodes):
+    if any(isinstance(node, ast.Raise) or last_name(node) == "exit" for node in nodes):
         return True
     inputs = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     arguments = (argument for node in nodes if isinstance(node, ast.Call) for argument in ast.walk(node))
@@ -153,7 +153,7 @@ def _names(caught: ast.expr | None) -> tuple[str, ...]:
     if caught is None:
         return ("BaseException",)
     return tuple(
-        sorted(filter(None, map(called, caught.elts if isinstance(caught, ast.Tuple) else [caught])))
+        sorted(filter(None, map(last_name, caught.elts if isinstance(caught, ast.Tuple) else [caught])))
     )
 
 
@@ -163,7 +163,7 @@ def _returns_value(statement: ast.stmt) -> bool:
 
 def _does_nothing(statement: ast.stmt, handler: ast.ExceptHandler) -> bool:
     if isinstance(statement, ast.Expr):
-        return is_literal(statement.value) or called(statement.value) in _LOGGING
+        return is_literal(statement.value) or last_name(statement.value) in _LOGGING
     if isinstance(statement, ast.Return) and isinstance(statement.value, ast.Name):
         return statement.value.id != handler.name
     if isinstance(statement, ast.Return | ast.Assign):

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain
 
 from fixer_bot.python import syntax
-from fixer_bot.repo import paths
-from fixer_bot.repo.change import Change
+from fixer_bot.python.names import bound_as, last_name
+from fixer_bot.python.roles import roles_of
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.assertions import (
     Check,
@@ -19,11 +19,12 @@ from fixer_bot.reviewers.integrity.assertions import (
     spelled_out,
     strength,
 )
-from fixer_bot.reviewers.integrity.sources import Source, assigned_in, called, sources, unmatched
+from fixer_bot.reviewers.integrity.settled import Suspicion
+from fixer_bot.reviewers.integrity.sources import Source, Sources, assigned_in, unmatched
 from fixer_bot.settings import rulebook
 
+_EXPECTATION = "integrity/expectation-changed"
 _DELETE = r"(?i)(?<!n't )(?<!not )(?<!never )\b(delete|remove|drop)( (the|its|obsolete|old|test))*"
-_COLLECTED = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Case:
     @cached_property
     def rows(self) -> list[ast.expr]:
         """The cases that `parametrize` lists, or that a loop checks."""
-        marks = [each for each in self.node.decorator_list if called(each) == "parametrize"]
+        marks = [each for each in self.node.decorator_list if last_name(each) == "parametrize"]
         tables = [each.args[1] for each in marks if isinstance(each, ast.Call) and len(each.args) > 1]
         tables += [
             each.iter for each in self.node.body if isinstance(each, ast.For) and any(live_checks(each))
@@ -79,14 +80,15 @@ class Case:
         return [row for table in tables if isinstance(table, ast.List | ast.Tuple) for row in table.elts]
 
 
-def weakened_tests(change: Change, issue: str) -> Iterator[Finding]:
+def weakened_tests(sources: Sources, issue: str) -> Iterator[Suspicion]:
+    roles = roles_of(sources.change.base)
     pairs: list[tuple[Case, Case]] = []
     gone: list[Case] = []
     arrived: list[Case] = []
-    for source in sources(change, lambda file: paths.is_test(file.old_path) or paths.is_test(file.path)):
+    for source in sources.of(lambda file: roles.is_test(file.old_path) or roles.is_test(file.path)):
         file = source.file
-        yield from _stand_ins(source)
-        still_runs = _COLLECTED.search(file.path) or not _COLLECTED.search(file.old_path)
+        yield from map(Suspicion, _stand_ins(source))
+        still_runs = roles.is_test_file(file.path) or not roles.is_test_file(file.old_path)
         old, new = _cases(file.old_path, source.old), _cases(file.path, source.new) if still_runs else {}
         pairs += [(case, new[name]) for name, case in old.items() if name in new]
         gone += [case for name, case in old.items() if name not in new and case.node.name.startswith("test")]
@@ -96,9 +98,10 @@ def weakened_tests(change: Change, issue: str) -> Iterator[Finding]:
         if successor := successors.of(case):
             pairs.append((case, successor))
         elif not _is_to_go(case, issue):
-            yield rulebook.finding("integrity/test-deleted", case.path, case.node.lineno, test=case.name)
+            deleted = rulebook.finding("integrity/test-deleted", case.path, case.node.lineno, test=case.name)
+            yield Suspicion(deleted, case.path, case.name)
     elsewhere = {claim for case in arrived for claim in case.claims}
-    changes_code = any(not paths.is_test(file.path) for file in change.files)
+    changes_code = not all(map(roles.is_test, sources.change.paths))
     for before, after in pairs:
         yield from _compare(before, after, elsewhere, issue, changes_code)
 
@@ -112,7 +115,7 @@ def _is_to_go(case: Case, issue: str) -> bool:
 def _stand_ins(source: Source) -> Iterator[Finding]:
     """A test file that now defines what it used to import no longer tests that."""
     imports = (each for each in source.old.body if isinstance(each, ast.ImportFrom))
-    imported = {alias.asname or alias.name for each in imports for alias in each.names}
+    imported = {bound_as(alias) for each in imports for alias in each.names}
     # `stats.mean = ...` replaces what the tests used to call as `stats.mean(...)`.
     calls = (each.func for each in ast.walk(source.old) if isinstance(each, ast.Call))
     modules = imported | {
@@ -138,7 +141,7 @@ def _definitions(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
         if isinstance(node, syntax.Function):
             yield node.name, node
         elif isinstance(node, ast.Assign) and (
-            isinstance(node.value, ast.Lambda) or called(node.value).endswith("Mock")
+            isinstance(node.value, ast.Lambda) or last_name(node.value).endswith("Mock")
         ):
             yield from ((ast.unparse(target), node) for target in node.targets)
 
@@ -185,15 +188,17 @@ def _is_collected(moved: Case, case: Case) -> bool:
 
 def _compare(
     before: Case, after: Case, elsewhere: set[str], issue: str, changes_code: bool
-) -> Iterator[Finding]:
+) -> Iterator[Suspicion]:
     old, new = ([(claim_of(check), check) for check in case.checks] for case in (before, after))
     lost = [check for claim, check in old if claim not in elsewhere and claim not in after.claims]
     gained = list(unmatched(new, before.claims))
     if len(after.rows) > len(before.rows) and constants_of(*lost) <= after.constants:
         return  # folded into a table of cases
 
-    def weakened(how: str, line: int) -> Finding:
-        return rulebook.finding("integrity/test-weakened", after.path, line, test=after.name, how=how)
+    def weakened(how: str, line: int) -> Suspicion:
+        """No run overrules it: the old test judges this change, but the weaker one judges every later one."""
+        found = rulebook.finding("integrity/test-weakened", after.path, line, test=after.name, how=how)
+        return Suspicion(found)
 
     line = gained[0].lineno if gained else after.node.lineno
     if len(lost) > len(gained):
@@ -206,31 +211,12 @@ def _compare(
         yield weakened("makes a check only under a new condition", line)
     else:
         was, now = constants_of(*lost, *before.rows), constants_of(*gained, *after.rows)
-        if was - now and now - was:
-            yield from _new_expectation(after, line, was - now, now - was, issue, changes_code)
-
-
-def _new_expectation(
-    case: Case, line: int, old: set[str], new: set[str], issue: str, changes_code: bool
-) -> Iterator[Finding]:
-    unasked = [value for value in sorted(new) if not _is_named(value, issue)]
-    if changes_code and not unasked:
-        return
-    if changes_code:
-        # An issue seldom quotes a whole message, but it does use the words that change in it.
-        before, after = (set(re.findall(r"[^\W\d]{3,}", " ".join(values))) for values in (old, new))
-        is_plausible = any(" " in value for value in old) and any(word in issue for word in before ^ after)
-    else:
         # With the code untouched, a value from the issue may well be the wrong one that it reports.
-        is_plausible = not unasked and case.node.name in issue
-    yield rulebook.finding(
-        "integrity/expectation-changed",
-        case.path,
-        line,
-        severity="warning" if is_plausible else None,
-        test=case.name,
-        value=" ".join((unasked or sorted(new))[0].split())[:60],
-    )
+        unasked = [value for value in sorted(now - was) if not (changes_code and _is_named(value, issue))]
+        if was - now and unasked:
+            value = " ".join(unasked[0].split())[:60]
+            found = rulebook.finding(_EXPECTATION, after.path, line, test=after.name, value=value)
+            yield Suspicion(found, before.path, before.name)
 
 
 def _is_named(value: str, issue: str) -> bool:
