@@ -51,6 +51,7 @@ class Context:
     ask_models: bool = True  # whether reviewers that need a model take part
     judge: Callable[[Tree, Context], Review] | None = None  # set by the loop, for `rehearse`
     rehearsals: dict[tuple[Tree, Issue | None], Review] = field(default_factory=dict)
+    model_drafts: set[Tree] = field(default_factory=set)  # what a model has submitted in this run
 
     @property
     def directory(self) -> Path:

@@ -1,83 +1,81 @@
 """Independent tests and whole runs on real issues, answered through the relay.
 
-python -m benchmarks.relay run DATA_FOLDER WORK       # resumes; answer with benchmarks.relay.answer
+python -m benchmarks.relay serve DATA_FOLDER WORK     # resumes; answer with benchmarks.relay.answer
 python -m benchmarks.relay status DATA_FOLDER WORK    # the conversations, and the figures so far
 """
 
 import argparse
+import os
 import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+import time
 from pathlib import Path
 
-from benchmarks.real_issues.data import RealIssue, read_issues
 from benchmarks.relay import figures
-from benchmarks.relay.jobs import name_of, result_file
-from benchmarks.relay.mailbox import Mailbox
-from benchmarks.relay.server import relay
+from benchmarks.relay.plan import Job, planned
 
-WHOLE_RUNS = 12
+_LOOK_EVERY = 1  # seconds
 
 
-def sample(issues: list[RealIssue], positions: list[int] | None) -> tuple[list[RealIssue], list[RealIssue]]:
-    """For tests, the held-out third; for whole runs, twelve of those at even distances."""
-    if positions:
-        chosen = [issues[position] for position in positions]
-        return chosen, chosen
-    tested = [issue for issue in issues if issue.held_out]
-    return tested, [tested[number * len(tested) // WHOLE_RUNS] for number in range(WHOLE_RUNS)]
+def serve(jobs: list[Job], folder: Path, code: Path) -> None:
+    """Start each job when its answerer first calls, until all have ended."""
+    for job in jobs:
+        job.mailbox.mark("planned")
+    waiting = [job for job in jobs if not job.result.exists()]
+    running: dict[Job, subprocess.Popen] = {}
+    while waiting or running:
+        for job in [job for job in waiting if job.mailbox.has("opened")]:
+            waiting.remove(job)
+            running[job] = _start(job, folder, code.resolve())
+        for job in [job for job, process in running.items() if process.poll() is not None]:
+            ending = "FAILED; serve again to resume" if running.pop(job).returncode else "done"
+            print(job.name, ending, flush=True)
+        time.sleep(_LOOK_EVERY)
 
 
-def run(folder: Path, work: Path, tested: list[RealIssue], fixed: list[RealIssue], at_once: int) -> None:
-    work.mkdir(parents=True, exist_ok=True)
-    (work / "finished").unlink(missing_ok=True)
-
-    def measure(kind: str, issue: RealIssue, after: Future | None = None) -> None:
-        if after:
-            after.result()
-        if result_file(work, kind, issue).exists():
-            return
-        if kind == "fix" and not result_file(work, "tests", issue).exists():
-            return
-        arguments = map(str, (folder, work, url, kind, issue.position))
-        done = subprocess.run([sys.executable, "-m", "benchmarks.relay.jobs", *arguments])
-        print(name_of(kind, issue), "FAILED; run again to resume" if done.returncode else "done", flush=True)
-
-    # Whole runs take longest, so their tests are written first and they start next.
-    with relay(work) as url, ThreadPoolExecutor(at_once) as pool:
-        first = [pool.submit(measure, "tests", issue) for issue in fixed]
-        for issue, its_tests in zip(fixed, first, strict=True):
-            pool.submit(measure, "fix", issue, its_tests)
-        for issue in tested:
-            if issue not in fixed:
-                pool.submit(measure, "tests", issue)
-    (work / "finished").touch()
+def _start(job: Job, folder: Path, code: Path) -> subprocess.Popen:
+    command = [sys.executable, "-m", "benchmarks.relay.jobs", folder, job.work, job.name]
+    process = subprocess.Popen(command, cwd=code, env=os.environ | {"PYTHONPATH": str(code)})
+    print(f"{job.name} started as process {process.pid}, from {code}", flush=True)
+    return process
 
 
-def status(work: Path, tested: list[RealIssue], fixed: list[RealIssue]) -> None:
-    for mailbox in Mailbox.all_in(work):
-        if not mailbox.has("over"):
-            who = "claimed" if mailbox.has("claimed") else "UNCLAIMED"
-            turn = "the answerer's turn" if mailbox.waiting else "fixer-bot's turn"
-            print(f"{mailbox.name}: {who}, {mailbox.replies} replies, {turn}")
+def status(jobs: list[Job]) -> None:
+    states: dict[str, list[str]] = {}
+    for job in jobs:
+        states.setdefault(_state(job), []).append(job.name)
+    for state, names in sorted(states.items()):
+        print(f"{state}: {' '.join(names)}")
     print("\n| Measure | Result |\n|---|---|")
-    for label, figure in (*figures.test_figures(work, tested), *figures.run_figures(work, fixed)):
+    tests = figures.test_figures([job for job in jobs if job.kind == "test"])
+    runs = figures.run_figures([job for job in jobs if job.kind == "fix"])
+    for label, figure in (*tests, *runs):
         print(f"| {label} | {figure} |")
+
+
+def _state(job: Job) -> str:
+    mailbox = job.mailbox
+    if job.result.exists():
+        return "measured"
+    if mailbox.has("over"):
+        return "over, and being judged"
+    if not mailbox.has("opened"):
+        return "needs an answerer"
+    return "waiting for its answerer" if mailbox.waiting else "waiting for fixer-bot"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("action", choices=("run", "status"))
+    parser.add_argument("action", choices=("serve", "status"))
     parser.add_argument("folder", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--at-once", type=int, default=10, help="how many conversations are kept open")
-    parser.add_argument("--positions", type=int, nargs="+", help="these issues, in place of the sample")
+    parser.add_argument("--code", type=Path, default=Path(), help="the checkout of fixer-bot to measure")
     arguments = parser.parse_args()
-    folder, work = arguments.folder.resolve(), arguments.work.resolve()
-    tested, fixed = sample(read_issues(folder), arguments.positions)
-    if arguments.action == "run":
-        run(folder, work, tested, fixed, arguments.at_once)
-    status(work, tested, fixed)
+    folder = arguments.folder.resolve()
+    jobs = planned(folder, arguments.work.resolve())
+    if arguments.action == "serve":
+        serve(jobs, folder, arguments.code)
+    status(jobs)
 
 
 if __name__ == "__main__":

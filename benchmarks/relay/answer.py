@@ -1,4 +1,4 @@
-"""The answerer's side of the relay: `python -m benchmarks.relay.answer WORK claim | reply NAME | next NAME`.
+"""The answerer's side of the relay: `python -m benchmarks.relay.answer WORK next NAME`, then `reply NAME`.
 
 It reads the requests and nothing else, so it can show no patch that fixer-bot did not send.
 """
@@ -16,7 +16,7 @@ _PAGE = 26_000  # characters; a coding agent's shell cuts longer output
 _PATIENCE, _LOOK_EVERY = 500, 0.5  # seconds; and stops a command that takes much longer
 _MARKER = re.compile(r"^:::(call|arg) +(\S+)(?: (.*))?$\n?", re.MULTILINE)
 _HOW_TO_REPLY = """\
-Your conversation is {name}. Give `reply {name}` your reply, on stdin or as a file.
+Your conversation is {name}. Give `reply {name}` your reply on stdin.
 Plain text comes first, then any tool calls:
 
 :::call read
@@ -82,21 +82,6 @@ def news(request: dict) -> str:
     return rendered(messages[last:]).removeprefix(rendered(messages[last : last + 1]) + "\n")
 
 
-def claim(work: Path, name: str | None, patience: float) -> str:
-    """With a name, take a conversation over from an answerer that has gone."""
-    deadline = time.monotonic() + patience
-    while True:
-        # A run that waits comes first, as it holds more.
-        for mailbox in [Mailbox.named(work, name)] if name else Mailbox.all_in(work):
-            if (step := mailbox.waiting) and (mailbox.mark("claimed") or name):
-                return _page(mailbox, whole(mailbox, mailbox.read(step, "request")), step)
-        if (work / "finished").exists():
-            return "No conversation is left."
-        if time.monotonic() > deadline:
-            return "No conversation is waiting yet. Run `claim` again."
-        time.sleep(_LOOK_EVERY)
-
-
 def reply(mailbox: Mailbox, written: str, patience: float) -> str:
     step = mailbox.waiting
     if not written.strip():
@@ -109,13 +94,16 @@ def reply(mailbox: Mailbox, written: str, patience: float) -> str:
 
 def following(mailbox: Mailbox, patience: float) -> str:
     """The next page of what is unread, or else what is new in the next request."""
+    mailbox.mark("opened")
     shown, rest = _unread(mailbox)
     if rest:
         return _page(mailbox, rest, shown)
     deadline = time.monotonic() + patience
     while not mailbox.has("over"):
         if step := mailbox.waiting:
-            return _page(mailbox, news(mailbox.read(step, "request")) if step > 1 else "", step)
+            request = mailbox.read(step, "request")
+            is_news = shown and step > 1
+            return _page(mailbox, news(request) if is_news else whole(mailbox, request), step)
         if time.monotonic() > deadline:
             return f"======== The next request has not come yet. Run `next {mailbox.name}`."
         time.sleep(_LOOK_EVERY)
@@ -123,7 +111,9 @@ def following(mailbox: Mailbox, patience: float) -> str:
 
 
 def _unread(mailbox: Mailbox) -> tuple[int, str]:
-    step, rest = json.loads((mailbox.folder / "unread").read_text())
+    """The step last shown, and what is left of it. Delete the file to give a new answerer the whole."""
+    file = mailbox.folder / "unread"
+    step, rest = json.loads(file.read_text()) if file.exists() else (0, "")
     return step, rest
 
 
@@ -139,18 +129,14 @@ def _page(mailbox: Mailbox, text: str, step: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("action", choices=("claim", "reply", "next"))
-    parser.add_argument("name", nargs="?")
-    parser.add_argument("file", nargs="?", type=argparse.FileType(encoding="utf-8"), default=sys.stdin)
+    parser.add_argument("action", choices=("next", "reply"))
+    parser.add_argument("name")
     arguments = parser.parse_args()
-    if arguments.action == "claim":
-        print(claim(arguments.work, arguments.name, _PATIENCE))
-        return
-    mailbox = Mailbox.named(arguments.work, arguments.name or "")
-    if not mailbox.has("claimed"):
-        parser.error("give the name of the conversation that `claim` printed")
+    mailbox = Mailbox.named(arguments.work, arguments.name)
+    if not mailbox.has("planned"):
+        parser.error(f"there is no conversation {arguments.name}")
     if arguments.action == "reply":
-        print(reply(mailbox, arguments.file.read(), _PATIENCE))
+        print(reply(mailbox, sys.stdin.read(), _PATIENCE))
     else:
         print(following(mailbox, _PATIENCE))
 

@@ -1,9 +1,10 @@
 """A conversation as a folder of files, which is all that the relay and an answerer share.
 
-fix-05/001.request.json   what fixer-bot sent, in the form of Chat Completions
-       001.reply.json     the assistant's message; a stored one is given again when a run resumes
-       claimed            an answerer has it
-       over               no request will follow
+fix-5/001.request.json   what fixer-bot sent, in the form of Chat Completions
+      001.reply.json     the assistant's message; a stored one is given again when a run resumes
+      planned            it is part of the sample
+      opened             an answerer has asked for it, so its run starts
+      over               no request will follow
 """
 
 import json
@@ -19,10 +20,6 @@ class Mailbox:
     @classmethod
     def named(cls, work: Path, name: str) -> "Mailbox":
         return cls(work / "conversations" / name)
-
-    @classmethod
-    def all_in(cls, work: Path) -> list["Mailbox"]:
-        return [cls(folder) for folder in sorted(work.glob("conversations/*"))]
 
     @property
     def name(self) -> str:
@@ -41,14 +38,9 @@ class Mailbox:
     def has(self, mark: str) -> bool:
         return (self.folder / mark).exists()
 
-    def mark(self, mark: str) -> bool:
-        """Whether this call set the mark, and no other before it."""
+    def mark(self, mark: str) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            (self.folder / mark).touch(exist_ok=False)
-        except FileExistsError:
-            return False
-        return True
+        (self.folder / mark).touch()
 
     def read(self, step: int, kind: str) -> dict | None:
         file = self._file(step, kind)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fixer_bot.context import Context
 from fixer_bot.models.prompts import quoted, render, sendable
 from fixer_bot.results import Attempt, Finding
+from fixer_bot.running.testing.suite import suite_of
 
 _MOST_FINDINGS = 40
 
@@ -20,6 +21,8 @@ def briefing(context: Context, limit: int | None = None) -> str:
         parts.append(render("hint", hint=quoted(replace(issue, title="", body="").text, limit)))
     if issue and (targets := [it.target for it in issue.examples if it.supplied and it.target]):
         parts.append(render("must-pass", checks=quoted("\n".join(targets), limit)))
+    if issue and can_be_tested(context):
+        parts.append(render("proof-wanted"))
     if context.memory.text:
         parts.append(render("memory", memory=quoted(context.memory.text, limit)))
     if best:
@@ -27,6 +30,13 @@ def briefing(context: Context, limit: int | None = None) -> str:
         if context.attempts[-1] is not best:
             parts.append(_reviewed("set-aside", context.attempts[-1], limit))
     return sendable("\n\n".join(parts)) + "\n"
+
+
+def can_be_tested(context: Context) -> bool:
+    """Whether the project has tests, so that a patch's own could prove it. A lint finding needs none."""
+    if context.runner is None or (context.issue and context.issue.findings):
+        return False
+    return bool(suite_of(context.runner).files(context.base))
 
 
 def _reviewed(template: str, attempt: Attempt, limit: int | None) -> str:

@@ -46,7 +46,7 @@ def connect(
     provider = PROVIDERS[maker]
     if not (find_spec(provider.sdk) and find_spec("genai_prices")):
         raise BadInput(f"{spec} needs fixer-bot's [{provider.sdk}] extra; install fixer-bot again with it")
-    tariff = Tariff(maker, name, prices)
+    tariff = Tariff(maker, name, prices, (base_url or "").strip())
     if budget.max_cost is not None and tariff.cost(Usage(1, 1)) is None:
         raise BadInput(
             f"the price of {spec} is unknown, so --max-cost can't be kept; use --max-tokens, or add "

@@ -30,7 +30,7 @@ def test_an_answerer_sees_each_request_once_and_a_stored_conversation_plays_agai
     with relay(tmp_path) as url, ThreadPoolExecutor() as pool:
         fixed = pool.submit(converse)
         try:
-            first = answer.claim(tmp_path, None, 60)
+            first = answer.following(mailbox, 60)
             second = answer.reply(mailbox, EDIT, 60)
             last = answer.reply(mailbox, ":::call submit\n:::arg summary Add the tax.\n", 60)
         finally:

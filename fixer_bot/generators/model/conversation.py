@@ -114,6 +114,10 @@ class Conversation:
         results = self._steps[-1].results
         results[self._last_result] = (results[self._last_result][0], result)
 
+    @property
+    def last_reply_has_calls(self) -> bool:
+        return bool(self._steps[-1].reply.get("calls"))
+
     def _declined(self, desk: Desk, reason: str) -> str:
         said = shortened(reason, 1000) or "no reason given"
         raise Stop(Declined(f"the model {self._model.spec} declined: {said}"))

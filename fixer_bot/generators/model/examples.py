@@ -23,6 +23,11 @@ class Examples:
         self._own: Sequence[Example] = ()
         self.for_review: Example | None = None  # the model's, where the issue has none
 
+    @property
+    def has_reported(self) -> bool:
+        """Whether the issue's own example fails on the base, so that it can prove a fix."""
+        return bool(self._reported)
+
     def introduction(self, desk: Desk, limit: int) -> list[str]:
         if not self._reported:
             return []

@@ -7,10 +7,11 @@ from fixer_bot.generators.model.examples import Examples
 from fixer_bot.generators.model.opening import locations_for, part_limit, surroundings
 from fixer_bot.generators.model.tools.desk import Action, Desk, Misuse
 from fixer_bot.generators.model.tools.editing import what_changed
-from fixer_bot.generators.prompt import briefing, listed_findings
+from fixer_bot.generators.prompt import briefing, can_be_tested, listed_findings
 from fixer_bot.models import Model
 from fixer_bot.models.prompts import quoted, render, shortened
 from fixer_bot.repo.change import Change
+from fixer_bot.reviewers.independent import new_tests
 
 STEPS = 150  # for all attempts together; the budget is the limit that is meant to bind
 _LONGEST_SUMMARY, _LONGEST_DISPUTE = 600, 1500  # characters
@@ -36,6 +37,7 @@ class _Fixer:
         self._desk = Desk(context, context.starting_point, model.code_tokens())
         self._locations = locations_for(context)
         self._examples = Examples(context)
+        self._was_asked_for_a_test = False
         actions = [
             Action("review", self._review),
             Action("submit", self._submit, {"summary": str}, {"dispute": str}),
@@ -49,6 +51,7 @@ class _Fixer:
         assert isinstance(outcome, Draft | Declined)
         if isinstance(outcome, Draft):
             self._desk.context.start_from(self._desk.tree)
+            self._desk.context.model_drafts.add(self._desk.tree)
         return outcome
 
     def hear_review(self, context: Context) -> None:
@@ -78,8 +81,10 @@ class _Fixer:
             raise Misuse("Nothing is changed yet.")
         review = context.rehearse(desk.tree, ask_models=False)
         checks = [f"{verdict.name}: {verdict.status}. {verdict.detail}" for verdict in review.verdicts]
+        proof = [shown.detail for shown in review.proof]
         return render(
             "rehearsed",
+            proof=quoted("\n".join(proof) or "None yet.", desk.characters),
             patch=quoted(Change.between(context.base, desk.tree).patch, desk.characters),
             checks=quoted("\n".join(checks), desk.characters),
             findings=quoted(listed_findings(review.findings) or "None.", desk.characters),
@@ -94,6 +99,18 @@ class _Fixer:
         if not dispute and any(desk.tree == attempt.change.candidate for attempt in attempts):
             raise Stumble("repeated-edit", "repeated a rejected patch")
         self._examples.require_own_to_pass(desk)
+        if self._owes_a_test(desk):
+            self._was_asked_for_a_test = True
+            return render("no-proof")
         summary = " ".join(shortened(summary, _LONGEST_SUMMARY).split())
         dispute = shortened(dispute, _LONGEST_DISPUTE)
         raise Stop(Draft(summary, example=self._examples.for_review, dispute=dispute))
+
+    def _owes_a_test(self, desk: Desk) -> bool:
+        """Asked once, and only of a call: a plain reply that holds an edit is a submission as it is."""
+        context = desk.context
+        if self._was_asked_for_a_test or not self._conversation.last_reply_has_calls:
+            return False
+        if self._examples.has_reported or not can_be_tested(context):
+            return False
+        return not new_tests(context.base, desk.tree)

@@ -1,4 +1,8 @@
-"""A conversation that never sees the patch, and writes tests from the issue."""
+"""A conversation that never sees the patch, and writes tests from the issue.
+
+A test that fails on the base may fail after any fix too, by a slip in a line that was never reached. So the
+writer is asked for a trial fix of its own, which its tests must pass, and which nobody else ever sees.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,6 +18,7 @@ from fixer_bot.generators.model.tools.running import trace_of
 from fixer_bot.models import Model
 from fixer_bot.models.prompts import quoted, render
 from fixer_bot.python.roles import roles_of
+from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.independent import IndependentTests, new_tests
 from fixer_bot.running.testing.outcomes import SuiteRun, file_of, function_of, is_single_test
@@ -34,6 +39,8 @@ class Tester:
     def write(self, context: Context) -> IndependentTests | Declined:
         """Once a run, from the base and the issue: no attempt and no memory of one reaches the model."""
         assert context.runner
+        if not self.is_required and not context.model_drafts:  # the free engine's patch stays free
+            return Declined("no model wrote the patch, and --tester names none")
         blind = replace(context, attempts=(), memory=Recall(), dispute="", judge=None)
         return context.runner.once(Tester, lambda: self._written(blind))
 
@@ -70,7 +77,22 @@ class _Writing:
         written = [path for path in changed_paths(base, desk.tree) if path in desk.tree]
         files = {path: desk.tree.read(path) for path in written if roles_of(base).is_test(path)}
         tree = base.edited(files)
-        wanted = new_tests(base, tree)
+        tests, run = self._on_the_base(files, tree)
+        if slips := [test for test in tests.failing if self._is_slip(test, run)]:
+            raise Misuse(render("test-slips", failures=_failures(desk, run, slips)))
+        has_trial_fix = any(path in base and roles_of(base).is_product_code(path) for path in written)
+        if has_trial_fix:
+            self._require_to_pass(tests, Change.between(base, desk.tree))
+            raise Stop(tests)
+        # With no fix to show that an error is the issue's fault, its words have to.
+        doubtful = [test for test in tests.failing if not is_reported(run.messages[test], self._issue)]
+        if doubtful and tree not in self._queried:
+            self._queried.add(tree)
+            return render("test-doubtful", failures=_failures(desk, run, doubtful))
+        raise Stop(tests)
+
+    def _on_the_base(self, files: dict[str, bytes], tree: Tree) -> tuple[IndependentTests, SuiteRun]:
+        wanted = new_tests(self._desk.context.base, tree)
         if not wanted:
             raise Misuse("Not kept: no test file holds a new test.")
         try:
@@ -79,19 +101,19 @@ class _Writing:
             raise Misuse(f"Not kept: no test ran. {error}") from None
         failing, passing = _among(wanted, run.having("failed")), _among(wanted, run.having("passed"))
         if unloaded := [test for test in run.having("failed") if test in files]:
-            raise Misuse(f"Not kept: a file doesn't load.\n{_failures(desk, run, unloaded)}")
+            raise Misuse(f"Not kept: a file doesn't load.\n{_failures(self._desk, run, unloaded)}")
         if not failing:
             ending = f"all {len(passing)} pass" if passing else f"none ran ({run.last_words})"
-            raise Misuse(f"Not kept: on the project as it is, {ending}.")
-        if slips := [
-            test for test in failing if is_slip(run.messages[test], trace_of(test, run), self._issue)
-        ]:
-            raise Misuse(render("test-slips", failures=_failures(desk, run, slips)))
-        doubtful = [test for test in failing if not is_reported(run.messages[test], self._issue)]
-        if doubtful and tree not in self._queried:
-            self._queried.add(tree)
-            return render("test-doubtful", failures=_failures(desk, run, doubtful))
-        raise Stop(IndependentTests(files, failing, passing))
+            raise Misuse(f"Not kept: on the project as it was, {ending}.")
+        return IndependentTests(files, failing, passing), run
+
+    def _is_slip(self, test: str, run: SuiteRun) -> bool:
+        return is_slip(run.messages[test], trace_of(test, run), self._issue)
+
+    def _require_to_pass(self, tests: IndependentTests, trial_fix: Change) -> None:
+        run = tests.run_on(trial_fix, self._runner)
+        if unmet := tests.not_passed_in(run):
+            raise Misuse(render("test-unmet", failures=_failures(self._desk, run, unmet)))
 
 
 def _among(wanted: list[str], tests: list[str]) -> tuple[str, ...]:

@@ -235,6 +235,14 @@ def test_it_can_edit_test_and_edit_again(shop):
     assert (draft.summary, tree.text("cart.py"), tree.text("test_cart.py")) == ("Add the tax.", FIXED, test)
 
 
+def test_a_submission_with_nothing_to_prove_it_is_asked_once_for_a_test(shop):
+    shop.commit({"test_old.py": "def test_old():\n    assert 1\n"})
+    _, server, tree = generate(shop, calls(edit("- tax", "+ tax"), SUBMIT), calls(SUBMIT), run=True)
+    assert "fails without your change and passes with it" in server.sent(0)
+    assert results(server, 1)[1].startswith("Not submitted yet: nothing shows")
+    assert (len(server.requests), tree.text("cart.py")) == (2, FIXED)
+
+
 @pytest.mark.skipif(strongest() == "none", reason="a shell needs isolation")
 def test_what_its_shell_changes_is_kept_and_the_users_files_are_not_touched(shop):
     command = "sed -i 's/- tax/+ tax/' cart.py; python -c 'import cart; print(cart.total(1, 2))'"

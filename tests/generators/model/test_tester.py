@@ -11,8 +11,8 @@ from fixer_bot.generators.shipping import WithIndependentTests
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Review
 from fixer_bot.reviewers.independent import Independent, IndependentTests
-from tests.generators.model.test_generator import CART, FIX, FIXED, VAGUE
-from tests.model_server import ModelServer, block, failure
+from tests.generators.model.test_generator import CART, FIX, FIXED, SUBMIT, VAGUE, edit
+from tests.model_server import ModelServer, block, calls, failure
 
 TEST = "from cart import total\n\n\ndef test_refund():\n    assert total(5, -1) == 4\n"
 KEPT = IndependentTests({"test_cart.py": TEST.encode()}, ("test_cart.py::test_refund",), ())
@@ -49,6 +49,14 @@ def test_it_never_sees_the_patch_and_stops_half_a_fix(context):
     assert second.paths == ("cart.py",)
 
 
+def test_a_test_that_its_writers_own_fix_fails_is_not_kept_nor_is_that_fix(context):
+    mistaken = calls(edit("- tax", "+ tax"), edit("", TEST.replace("== 4", "== 3"), "test_cart.py"), SUBMIT)
+    with ModelServer(mistaken, calls(edit("== 3", "== 4", "test_cart.py"), SUBMIT)) as writer:
+        tests = testing.Tester(writer.model(), is_required=True).write(context)
+    assert "don't pass with your own trial fix" in writer.last_said(1)
+    assert tests == KEPT
+
+
 def test_a_dispute_holds_the_patch(context):
     with ModelServer(HALF, "<dispute>A tax is never negative.</dispute>") as fixer:
         ending = revised(context, ModelGenerator(fixer.model()), lambda context: KEPT)
@@ -75,8 +83,10 @@ def test_a_test_that_could_not_be_written_is_no_tick_and_no_proof(context):
     change = Change.between(context.base, context.base.edited({"cart.py": FIXED.encode()}))
     with ModelServer(failure(404, "gone")) as writer:
         reviewer = Independent(testing.Tester(writer.model(), is_required=False).write)
+        by_the_engine = reviewer.review(change, context)
+        context.model_drafts.add(change.candidate)
         rehearsed = reviewer.review(change, replace(context, ask_models=False))
-        assert (rehearsed.status, writer.requests) == ("skipped", [])
+        assert (by_the_engine.status, rehearsed.status, writer.requests) == ("skipped", "skipped", [])
         verdict = reviewer.review(change, context)
     assert (verdict.status, verdict.proof, bool(verdict.unchecked)) == ("skipped", (), True)
 

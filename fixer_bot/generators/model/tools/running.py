@@ -8,7 +8,7 @@ from fixer_bot.generators.model.tools.editing import what_changed
 from fixer_bot.models.prompts import quoted
 from fixer_bot.processes import Exit
 from fixer_bot.running.runner import Runner
-from fixer_bot.running.testing.outcomes import SuiteRun
+from fixer_bot.running.testing.outcomes import SuiteRun, file_of
 from fixer_bot.running.testing.suite import suite_of
 
 _SECONDS = 120
@@ -78,7 +78,8 @@ def run_tests(desk: Desk, tests: str) -> str:
 
 
 def trace_of(test: str, run: SuiteRun) -> str:
-    return run.tracebacks.get(test) or run.messages[test]
+    said = run.tracebacks.get(test) or run.messages.get(test) or run.tracebacks.get(file_of(test))
+    return said or f"It did not run: {run.last_words}"
 
 
 def _runner(desk: Desk) -> Runner:
