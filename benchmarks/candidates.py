@@ -24,11 +24,12 @@ from fixer_bot.context import Context
 from fixer_bot.generators.engine.edits import edits_at
 from fixer_bot.generators.engine.repair import Repair
 from fixer_bot.generators.engine.trying.candidate import Candidate
-from fixer_bot.generators.engine.trying.opening import cores, open_repair
+from fixer_bot.generators.engine.trying.opening import open_repair
 from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.reproduction.examples import reproduce
+from fixer_bot.running.cores import usable_cores
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.runner import Runner
 from fixer_bot.settings.project import Settings
@@ -82,7 +83,9 @@ def by_starting_python(
 def measure(case: Path, folder: Path) -> tuple[float, float] | None:
     about = json.loads((case / "case.json").read_text())
     python = environment(about["requires"])
-    copies = [copy_of(f"{about['package']}=={about['buggy']}", folder / str(n)) for n in range(cores())]
+    copies = [
+        copy_of(f"{about['package']}=={about['buggy']}", folder / str(n)) for n in range(usable_cores())
+    ]
     os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
     with open_context(copies[0], case / "issue.md", python) as context:
         examples = reproduce(context.runner, context.issue).examples

@@ -28,7 +28,7 @@ _PATH = click.Path(path_type=Path)
 
 
 @click.command("fix")
-@click.argument("issues", nargs=-1, required=True, metavar="ISSUE...", type=click.Path(allow_dash=True))
+@click.argument("issues", nargs=-1, metavar="[ISSUE]...", type=click.Path(allow_dash=True))
 @run_options
 @click.option("--dry-run", is_flag=True, help="Review and report, but write nothing to the repository.")
 @click.option("--draft", is_flag=True, help="Hold a passing patch until `fixer-bot approve`.")
@@ -54,15 +54,20 @@ def command(
 
     ISSUE is a .md, .txt or .json file, - for stdin, or an issue's URL or number on a forge. With neither
     --agent nor --model, the built-in repair engine looks for the fix, and nothing leaves the machine.
+    With --test or --repro, ISSUE can be left out: what fails is the issue.
 
     \b
     Examples:
       fixer-bot issue.md
-      fixer-bot fix issue.md --test tests/test_price.py::test_rounding --dry-run
+      fixer-bot fix --test tests/test_price.py::test_rounding --dry-run
     """
     options = FixOptions(**flags)
+    if not (issues or options.test or options.repro):
+        raise click.UsageError("Missing argument 'ISSUE...'. Or name a failing test with --test.")
 
-    def load(source: str) -> tuple[Issue, FixOptions]:
+    def load(source: str | None) -> tuple[Issue, FixOptions]:
+        if source is None:
+            return _issue_of_failures(options), options
         if not _ON_A_FORGE.fullmatch(source) or os.path.exists(source):
             from fixer_bot.issue.reading import read_issue
 
@@ -77,20 +82,29 @@ def command(
 
     if len(issues) > 1:
         return _fix_several(issues, load, jobs, options.out, format)
+    source = issues[0] if issues else None
     if not options.out:
-        return fix_one(*load(issues[0]), format)
+        return fix_one(*load(source), format)
     from fixer_bot.forge.bundle import save_unfinished
 
     # Saved before anything can fail, so that no ending leaves an earlier run's patch there.
     issue = None
     save_unfinished(options.out, issue)
     try:
-        issue, loaded = load(issues[0])
+        issue, loaded = load(source)
         save_unfinished(options.out, issue)
         return fix_one(issue, loaded, format)
     except FixerBotError as error:
         save_unfinished(options.out, issue, str(error))
         raise
+
+
+def _issue_of_failures(options: FixOptions) -> Issue:
+    """The title tells it from other issues in memory. The tests are added to it as to any other."""
+    from fixer_bot.issue.model import Issue
+
+    failing = [*options.test, *filter(None, [options.repro])]
+    return Issue(f"Make {', '.join(failing)} pass", "Correct the code, and leave the tests as they are.")
 
 
 def fix_one(issue: Issue, options: FixOptions, format: str) -> int:

@@ -3,7 +3,7 @@
 import itertools
 import json
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
@@ -116,8 +116,3 @@ class Runner:
                 return stage.shell(shell_command, timeout)
         except CannotRun as error:
             return Exit(1, "", str(error))
-
-    def related_tests(self, tree: Tree, changed: Sequence[str]) -> list[str]:
-        from fixer_bot.running.testing.suite import suite_of
-
-        return suite_of(self).nearest(changed)

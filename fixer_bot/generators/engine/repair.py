@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from fixer_bot.behaviour.variations import Variation, variations
 from fixer_bot.context import Context
 from fixer_bot.events import Progress
 from fixer_bot.generators.engine.edits.site import Site
@@ -22,7 +23,6 @@ from fixer_bot.generators.engine.trying.search import Goal, Search
 from fixer_bot.generators.engine.trying.suite import Suite
 from fixer_bot.generators.engine.weighing import decision
 from fixer_bot.generators.engine.weighing.decision import Survivor
-from fixer_bot.generators.engine.weighing.variations import Variation, variations
 from fixer_bot.generators.engine.weighing.vetting import Vetter
 from fixer_bot.python.source import Source
 from fixer_bot.repo import paths

@@ -83,7 +83,7 @@ def _span(lines: Sequence[str], location: Location) -> tuple[int, int]:
 def _testing(context: Context, likeliest: Sequence[str]) -> Iterator[str]:
     if context.runner is None:
         return
-    nearest = context.runner.related_tests(context.base, likeliest)[:_TESTS_NAMED]
+    nearest = suite_of(context.runner).nearest(likeliest)[:_TESTS_NAMED]
     if not nearest:
         return
     try:

@@ -1,10 +1,12 @@
 """A kind of edit is a function from a node to edits, registered with the examples that test it."""
 
 import ast
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
 
@@ -28,6 +30,17 @@ class Kind:
 
 
 KINDS: dict[str, Kind] = {}
+FITTED_ODDS = Path(__file__).with_name("fitted_odds.json")
+
+
+@cache
+def fitted_odds() -> dict[str, float]:
+    """A factor on each kind's odds: how much more often than they say it is a real fix.
+
+    `python -m tools.engine.fit_odds` writes them. A new kind has none until then, which counts as 1.
+    """
+    factors: dict[str, float] = json.loads(FITTED_ODDS.read_text())
+    return factors
 
 
 def kind(nodes: type[ast.AST] | UnionType, *examples: tuple[str, str], **given: Any) -> Callable[[P], P]:

@@ -1,7 +1,6 @@
 """Starting the workers that a repair needs, for whichever sort of example the issue has."""
 
 import ast
-import os
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -19,14 +18,10 @@ from fixer_bot.python.source import Source
 from fixer_bot.repo import paths
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
+from fixer_bot.running.cores import usable_cores
+from fixer_bot.running.testing.suite import suite_of
 
-_MOST_WORKERS = 8
 _MOST_TEST_FILES = 40
-
-
-def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_WORKERS)
 
 
 @contextmanager
@@ -61,7 +56,9 @@ def open_repair(context: Context, time_limit: float) -> Iterator[Repair]:
             bench = CommandBench(context, examples, reproduction.executed, locations)
         else:
             hangs = any(check.was.startswith("Hang") for each in examples for check in each.checks)
-            bench = Bench([start(f"search-{number}", tree, subject) for number in range(cores())], hangs)
+            bench = Bench(
+                [start(f"search-{number}", tree, subject) for number in range(usable_cores())], hangs
+            )
         scripts = [steps for example in examples for steps in _scripts(example, context.base)]
         code = "\n".join(step for steps in scripts for step in steps)
         yield Repair(context, Problem(code, scripts, test_files, relevance), bench, suite)
@@ -69,10 +66,7 @@ def open_repair(context: Context, time_limit: float) -> Iterator[Repair]:
 
 def _test_files(context: Context, files: Sequence[str]) -> list[str]:
     assert context.runner
-    nearest = context.runner.related_tests(context.base, files[:1])[:5]
-    return list(dict.fromkeys([*nearest, *context.runner.related_tests(context.base, files)]))[
-        :_MOST_TEST_FILES
-    ]
+    return suite_of(context.runner).nearest(files)[:_MOST_TEST_FILES]
 
 
 def _subject(base: Tree, examples: Sequence[Example]) -> tuple[Tree, dict[str, Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fixer_bot.behaviour.variations import Variation
 from fixer_bot.generators.engine.edits.site import Site
 from fixer_bot.generators.engine.suspects.observed import Knowledge
 from fixer_bot.generators.engine.trying.bench import Bench, Place
@@ -11,7 +12,6 @@ from fixer_bot.generators.engine.trying.commands import CommandBench
 from fixer_bot.generators.engine.trying.suite import Suite
 from fixer_bot.generators.engine.weighing.decision import Baseline, Behaviour, Survivor, behaviour_of
 from fixer_bot.generators.engine.weighing.footprints import Footprint, Watched, drift
-from fixer_bot.generators.engine.weighing.variations import Variation
 
 
 class Vetter:

@@ -1,3 +1,0 @@
-from fixer_bot.behaviour.variations import Variation, variations
-
-__all__ = ["Variation", "variations"]
