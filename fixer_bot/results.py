@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
@@ -65,6 +65,10 @@ _PROOF_BY_EVIDENCE: dict[Evidence, Proof] = {
     "reproduced": Proof("example", "the issue's example failed before and passes now"),
     "finding": Proof("finding", "the finding that the issue reports is gone"),
 }
+
+
+def proof_from(evidence: Collection[Evidence]) -> tuple[Proof, ...]:
+    return tuple(shown for kind, shown in _PROOF_BY_EVIDENCE.items() if kind in evidence)
 
 
 @dataclass(frozen=True)
@@ -149,8 +153,7 @@ class Review:
     def proof(self) -> tuple[Proof, ...]:
         if not self.approvable:
             return ()
-        given = {verdict.evidence for verdict in self.verdicts}
-        by_evidence = [shown for evidence, shown in _PROOF_BY_EVIDENCE.items() if evidence in given]
+        by_evidence = proof_from([verdict.evidence for verdict in self.verdicts])
         by_tests = [shown for verdict in self.verdicts for shown in verdict.proof]
         return (*by_evidence, *by_tests)
 
@@ -163,16 +166,18 @@ class Review:
 
     @property
     def score(self) -> float:
-        """From 0 to 1. A pass scores above 0.5 and a failure below; what could not be tested scores 0.5."""
+        """From 0 to 1, in bands: proven above 0.8, only reviewed above 0.5, untested 0.5, faulty below."""
         warnings = sum(finding.severity == "warning" for finding in self.findings)
         if self.passed:
             opinion = min((v.score for v in self.verdicts if v.score is not None), default=1.0)
-            return round(0.6 + 0.4 * opinion / (1 + 0.1 * warnings), 3)
+            band = 0.8 if self.proof else 0.55
+            return round(band + 0.2 * opinion / (1 + 0.1 * warnings), 3)
         if self.approvable:
             return 0.5
         # A draft that fixes the bug untidily is a better start than a tidy one that fixes nothing.
-        works = any(verdict.evidence in _STRONGEST_FIRST for verdict in self.verdicts)
-        return round(0.25 * works + 0.24 / (1 + 0.25 * len(self.blocking) + 0.02 * warnings), 3)
+        works = any(verdict.proof or verdict.evidence in _STRONGEST_FIRST for verdict in self.verdicts)
+        band = 0.25 if works else 0
+        return round(band + 0.24 / (1 + 0.25 * len(self.blocking) + 0.02 * warnings), 3)
 
     @property
     def exit_code(self) -> int:

@@ -36,10 +36,15 @@ def _is_caught_by_tests(row: Row) -> bool:
 
 
 def _executes_the_fix(row: Row) -> bool:
-    return re.search(r"\d executed the changed lines|changed lines ran on import", _tests_detail(row)) is not None
+    return (
+        re.search(r"\d executed the changed lines|changed lines ran on import", _tests_detail(row))
+        is not None
+    )
 
 
-def _share(title: str, rows: Sequence[Row], holds: Callable[[Row], object], *, name: bool | None = None) -> None:
+def _share(
+    title: str, rows: Sequence[Row], holds: Callable[[Row], object], *, name: bool | None = None
+) -> None:
     """`name` lists the rows for which `holds` gives that answer."""
     if not rows:
         return
@@ -47,7 +52,9 @@ def _share(title: str, rows: Sequence[Row], holds: Callable[[Row], object], *, n
     print(f"{title}: {count} of {len(rows)} ({count / len(rows):.0%})")
     for row in rows:
         if bool(holds(row)) == name:
-            print(f"    {row['id']} {row['name']}: {', '.join(sorted(stopped_by(row))) or _tests_detail(row)[-150:]}")
+            print(
+                f"    {row['id']} {row['name']}: {', '.join(sorted(stopped_by(row))) or _tests_detail(row)[-150:]}"
+            )
 
 
 def print_figures(rows: Sequence[Row]) -> None:
@@ -60,7 +67,9 @@ def print_figures(rows: Sequence[Row]) -> None:
     breaking = [row for row in of("wrong") if row.get("breaks")]
     _share("A wrong patch that breaks an old test is caught", breaking, _is_caught_by_tests, name=False)
     _share("Exit 2 or 3", rows, lambda row: row["exit"] not in (0, 1), name=True)
-    _share("The fix with its tests has proof", of("tested"), lambda row: row["report"].get("proof"), name=False)
+    _share(
+        "The fix with its tests has proof", of("tested"), lambda row: row["report"].get("proof"), name=False
+    )
     _share("The fix alone is reproduced", fixes, lambda row: row["report"].get("evidence") == "reproduced")
     misread = {"tests/example-fails", "tests/not_reproduced"}
     _share("The fix is misjudged by the example", fixes, lambda row: stopped_by(row) & misread, name=True)
@@ -69,7 +78,9 @@ def print_figures(rows: Sequence[Row]) -> None:
     for kind in ("wrong", "right"):
         patches = [row for row in of(kind) if row["id"] in passing and row.get("parses", True)]
         _share(f"Where it passes, {kind} patches stopped", patches, _is_stopped)
-        reviewers = Counter(name for row in patches for name in {rule.split("/")[0] for rule in stopped_by(row)})
+        reviewers = Counter(
+            name for row in patches for name in {rule.split("/")[0] for rule in stopped_by(row)}
+        )
         rules = Counter(rule for row in patches for rule in stopped_by(row))
         for name, count in sorted((reviewers + rules).items()):
             print(f"    {name}: {count}")

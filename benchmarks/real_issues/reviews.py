@@ -62,11 +62,15 @@ def main() -> None:
     parser.add_argument("--label", default="latest")
     parser.add_argument("--command", default=str(Path(sys.executable).with_name("fixer-bot")))
     parser.add_argument("--work", type=Path, default=WORK, help="for checkouts and caches")
-    parser.add_argument("--old-tests", action="store_true", help="also see which old tests each wrong patch breaks")
+    parser.add_argument(
+        "--old-tests", action="store_true", help="also see which old tests each wrong patch breaks"
+    )
     parser.add_argument("--figures", action="store_true", help="run nothing, and print what is stored")
     given = parser.parse_intermixed_args()
 
-    issues = [issue for issue in read_issues(given.data) if not given.ids or any(map(issue.id.count, given.ids))]
+    issues = [
+        issue for issue in read_issues(given.data) if not given.ids or any(map(issue.id.count, given.ids))
+    ]
     issues = [issue for issue in issues if given.part in ("all", "held-out" if issue.held_out else "seen")]
     issues = issues[:: given.every]
     store = WORK / f"{given.label}.jsonl"

@@ -1,13 +1,12 @@
 """What a run here would use, and how to mend what is missing."""
 
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from importlib import metadata
 from typing import Literal
 
 from fixer_bot.commands import assembly
-from fixer_bot.errors import FixerBotError
+from fixer_bot.errors import CannotFinish, FixerBotError
 from fixer_bot.folders import cache_folder, user_settings_file
 from fixer_bot.repo.hooks import is_hooked
 from fixer_bot.repo.repository import Repository, open_repository
@@ -16,9 +15,16 @@ from fixer_bot.reviewers.toolchain import site_packages
 from fixer_bot.running.installation import inspect_installation
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.isolation import confinement
-from fixer_bot.settings import project as settings
+from fixer_bot.running.isolation.obstacles import why_no_isolation
+from fixer_bot.running.testing.suite import CURE, Suite, is_convincing, suite_of
+from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import Options
+from fixer_bot.settings.project import Settings, project_settings
+from fixer_bot.settings.user import UserSettings, user_settings
 from fixer_bot.text import plural
+
+_MOST_PACKAGES = 6
+_FILES_TRIED = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ def diagnose(options: Options) -> list[Item]:
         "settings": _settings,
         "generator": _generators,
         "sandbox": _sandbox,
+        "tests": tried_tests,
     }
     items: list[Item] = []
     with open_repository(options.repo) as repo:
@@ -71,7 +78,7 @@ def _python(repo: Repository, options: Options) -> Iterator[Item]:
     for tool in ("mypy", "ruff", "pytest"):
         theirs = next(iter(metadata.distributions(name=tool, path=[str(site)])), None) if site else None
         if tool == "pytest" and installation.why_no_pytest:
-            yield Item(tool, "missing, so no test can run", "warning", f"{installation.why_no_pytest}.")
+            yield Item(tool, "missing", mend=f"If the tests need it: {installation.why_no_pytest}.")
         elif theirs:
             yield Item(tool, f"{theirs.version} (the project's)")
         else:
@@ -81,16 +88,16 @@ def _python(repo: Repository, options: Options) -> Iterator[Item]:
 
 def _settings(repo: Repository, options: Options) -> Iterator[Item]:
     tree = repo.working()
-    project = settings.project_settings(tree)
+    project = project_settings(tree)
     yield Item("settings", _set_in(project))
     yield Item("rules", f"{plural(len(project_rules(tree)), 'rule')} of the project's own")
-    if project != settings.project_settings(repo.tree("HEAD")):
+    if project != project_settings(repo.tree("HEAD")):
         yield Item(
             "settings", "differ from HEAD's", "warning", "Commit them: `review` reads them from the base."
         )
 
 
-def _set_in(chosen: settings.Settings | settings.UserSettings) -> str:
+def _set_in(chosen: Settings | UserSettings) -> str:
     defaults = type(chosen)()
     names = [
         each.name for each in fields(chosen) if getattr(chosen, each.name) != getattr(defaults, each.name)
@@ -106,7 +113,7 @@ def _shown(value: object) -> str:
 
 
 def _generators(repo: Repository, options: Options) -> Iterator[Item]:
-    user = settings.user_settings()
+    user = user_settings()
     yield Item("your settings", f"{_set_in(user)} ({user_settings_file()})")
     options = options.with_defaults(user)
     budget = assembly.budget_for(options)
@@ -116,12 +123,46 @@ def _generators(repo: Repository, options: Options) -> Iterator[Item]:
 
 
 def _sandbox(repo: Repository, options: Options) -> Iterator[Item]:
-    options = options.with_defaults(settings.user_settings())
+    options = options.with_defaults(user_settings())
     mechanism = "none" if options.sandbox == "off" else confinement.strongest()
     found = confinement.describe(mechanism, options.allow_network)
     if mechanism != "none" or options.sandbox == "off":
         yield Item("sandbox", found)
     else:
-        linux = "Install bubblewrap, and allow unprivileged user namespaces."
-        mend = linux if sys.platform == "linux" else "Run issues from strangers in a Linux container or VM."
+        mend = f"To isolate code: {why_no_isolation()}."
         yield Item("sandbox", found, "error" if options.sandbox == "require" else "warning", mend)
+
+
+def tried_tests(repo: Repository, options: Options) -> Iterator[Item]:
+    """For each package: the runner that was found, and how a few of its tests fare under it."""
+    options = options.with_defaults(user_settings())
+    budget = assembly.budget_for(options)
+    base = repo.working_bytes()
+    with assembly.open_context(repo, base, options, budget, issue=None, run=True, observers=[]) as context:
+        assert context.runner
+        suite = suite_of(context.runner)
+        packages = suite.by_package(list(suite.files(base)))
+        if context.settings.test_command:
+            packages = {"": packages.get("", [])}
+        if not packages:
+            yield Item("tests", "none found", "warning", "If there are some, set `test-command`.")
+        for package, files in list(packages.items())[:_MOST_PACKAGES]:
+            yield _tried(suite, package, files)
+        if len(packages) > _MOST_PACKAGES:
+            yield Item("tests", f"{plural(len(packages) - _MOST_PACKAGES, 'more package')}, not tried")
+        suite.remember()
+
+
+def _tried(suite: Suite, package: str, files: list[str]) -> Item:
+    spread = files[:: max(1, len(files) // _FILES_TRIED)][:_FILES_TRIED]
+    try:
+        run = suite.try_runners(package, spread)
+    except CannotFinish as error:
+        return Item("tests", mask(str(error)), "warning", CURE)
+    passed, failed = run.having("passed"), run.having("failed")
+    found = f"`{suite.command_of(files)}`, {plural(len(files), 'test file')}"
+    found += f"; in a short trial {len(passed)} passed and {len(failed)} failed"
+    if is_convincing(run):
+        return Item("tests", found)
+    cause = mask(run.cause_of([*failed, *run.having("skipped")])).split("\n")[0]
+    return Item("tests", f"{found}: {cause}", "warning", CURE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from fixer_bot.results import Attempt, Finding, FixResult, Review
+from fixer_bot.results import Attempt, Finding, FixResult, Review, Verdict
 
 if TYPE_CHECKING:
     from fixer_bot.memory.runs import StoredAttempt
@@ -18,15 +18,18 @@ def finding_json(finding: Finding) -> Json:
     return {key: getattr(finding, key) for key in ("rule", "severity", "path", "line", "message", "hint")}
 
 
+def _verdict_json(verdict: Verdict) -> Json:
+    fields = {key: getattr(verdict, key) for key in ("name", "status", "seconds", "detail")}
+    return fields | {"unchecked": list(verdict.unchecked)}
+
+
 def review_json(review: Review) -> Json:
     return {
         "schema": SCHEMA,
         "passed": review.passed,
         "findings": [finding_json(finding) for finding in review.findings],
-        "reviewers": [
-            {"name": each.name, "status": each.status, "seconds": each.seconds, "detail": each.detail}
-            for each in review.verdicts
-        ],
+        "reviewers": [_verdict_json(verdict) for verdict in review.verdicts],
+        "proof": [asdict(shown) for shown in review.proof],
     } | ({"error": review.error} if review.error else {})
 
 

@@ -9,21 +9,18 @@ from collections.abc import Iterable, Sequence
 
 from fixer_bot.report.quoting import block, code, words
 from fixer_bot.report.saved import Report, SavedAttempt
-from fixer_bot.results import Finding
+from fixer_bot.report.shown import Shown
+from fixer_bot.results import Finding, proof_from
 from fixer_bot.text import plural
 
-_EVIDENCE = {
-    "reproduced": "The issue's example failed before this change, and passes after it.",
-    "finding": "The finding that the issue reports is gone.",
-    "reviewed": "The reviewers passed this change, but it was **not shown to fix the issue**.",
-    "none": "Nothing was shown.",
-}
 _ENDINGS = {
     "rejected": "No attempt passed review",
     "no_fix": "No fix was found",
     "error": "The run could not finish",
 }
+_NO_PROOF = "None. The reviewers passed this change, but it was **not shown to fix the issue**."
 _ROWS = 20
+_MOST_ENTRIES = 8
 _FENCE = re.compile(r"(?m)^ {0,3}(```+|~~~+)[\w+-]*$\n?")  # inside our own block, it would only be litter
 
 
@@ -36,13 +33,23 @@ def describe_fix(report: Report, paths: Sequence[str], notes: Sequence[str] = ()
     files += [f"- and {len(paths) - _ROWS} more"] if len(paths) > _ROWS else []
     wrong = [block(_FENCE.sub("", issue.excerpt) or issue.title, limit=1500)]
     return _document(
+        *_shown(report, notes),
         _section("What the review asked" if issue.threads else "What was wrong", wrong),
         _section("What changed", [block(best.summary) if best and best.summary else "", "\n".join(files)]),
-        _section("Evidence", [f"`{report.evidence}`: {_EVIDENCE[report.evidence]}", *notes]),
         _review(best),
         _attempts(report),
         _cost(report),
     )
+
+
+def _shown(report: Report, notes: Sequence[str]) -> list[str]:
+    findings, verdicts = (report.best.findings, report.best.reviewers) if report.best else ((), ())
+    shown = Shown.of(report.proof or proof_from([report.evidence]), findings, verdicts)
+    sections = {"Proof": _NO_PROOF}
+    for title, entries in shown.sections.items():
+        sections[title] = "\n".join(f"- {words(entry)}" for entry in entries[:_MOST_ENTRIES])
+    sections["Proof"] = _document(sections["Proof"], f"Evidence: `{report.evidence}`.", *notes)
+    return [_section(title, [content]) for title, content in sections.items()]
 
 
 def describe_failure(report: Report) -> str:

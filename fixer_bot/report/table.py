@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fixer_bot.errors import FixerBotError
-from fixer_bot.report.terminal import duration, show, some_files
+from fixer_bot.report.terminal import duration, show
 from fixer_bot.results import FixResult
 from fixer_bot.secrets.masking import mask
 from fixer_bot.text import plural, printable
@@ -41,7 +41,7 @@ def _cells(end: FixResult | FixerBotError) -> tuple[str, ...]:
         return "error", "none", "0", "", "", " ".join(str(end).split())
     best = end.best
     if best and end.exit_code == 0:
-        detail = some_files(best.paths)
+        detail = ", ".join(best.paths)
     else:
         rules = best.review.blocked_by if best else ()
         detail = end.reason.partition("\n")[0] + (f" ({', '.join(rules)})" if rules else "")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import textwrap
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fixer_bot.report.shown import NO_PROOF, Shown
 from fixer_bot.results import Attempt, Cost, Finding, FixResult, Review
 from fixer_bot.text import plural, printable
 
@@ -18,12 +18,6 @@ if TYPE_CHECKING:
 
 _SEVERITY = {"error": "red", "warning": "yellow", "note": "cyan"}
 _STATUS = {"passed": ("✓", "green"), "failed": ("✗", "red"), "skipped": ("-", None), "error": ("!", "red")}
-_EVIDENCE = {
-    "reproduced": "the issue's example failed before and passes now",
-    "finding": "the finding that the issue reports is gone",
-    "reviewed": "it passed review, but was not shown to fix anything",
-    "none": "none",
-}
 
 
 def paint(text: str, colour: str | None = None, **style: Any) -> str:
@@ -50,10 +44,6 @@ def price(usd: float | None) -> str:
 
 def spending(cost: Cost) -> str:
     return duration(cost.seconds) + (f", {cost.tokens:,} tokens, {price(cost.usd)}" if cost.tokens else "")
-
-
-def some_files(paths: Sequence[str]) -> str:
-    return ", ".join(paths) if len(paths) <= 3 else plural(len(paths), "file")
 
 
 def _indented(text: str, depth: int) -> str:
@@ -101,8 +91,17 @@ def print_diff(patch: str) -> None:
             show(paint(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])))
 
 
+def print_shown(shown: Shown) -> None:
+    for title, entries in shown.sections.items():
+        show(paint(f"{title}:", bold=True))
+        for entry in entries:
+            show(_indented(printable(entry), 2))
+
+
 def print_review(review: Review, *, details: bool, warn_only: bool) -> None:
     _print_verdicts(review, details=details)
+    if review.passed:  # its differences stand just above, as findings
+        print_shown(replace(Shown.by(review), differences=()))
     show(conclusion(review, warn_only=warn_only))
 
 
@@ -136,6 +135,9 @@ def print_ending(result: FixResult) -> None:
             why = f", blocked by {', '.join(best.review.blocked_by)}" if best.review.blocking else ""
             show(paint(f"The best was attempt {best.number}{why}:", bold=True))
         print_diff(best.patch)
+        if result.exit_code == 0:
+            show()
+            print_shown(Shown.by(best.review))
     if result.reason:
         show("\n" + printable(result.reason[0].upper() + result.reason[1:]))
     for number, patch in enumerate(result.alternatives, 1):
@@ -151,9 +153,10 @@ def print_ending(result: FixResult) -> None:
 
 
 def _last_line(result: FixResult) -> str:
-    evidence = f"Evidence: {_EVIDENCE[result.evidence]} ({result.evidence})."
+    kinds = ", ".join(dict.fromkeys(shown.kind for shown in result.proof))
+    evidence = f"Proof: {kinds}." if kinds else NO_PROOF
     if result.written and result.best:
-        return f"Fixed: wrote {some_files(result.best.paths)}. {evidence}"
+        return f"Fixed: wrote {', '.join(result.best.paths)}. {evidence}"
     return {
         "fixed": f"Passed, and nothing was written, as asked. {evidence}",
         "held": f"Held, nothing written: `fixer-bot approve {result.run}` writes it. {evidence}",

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from datetime import datetime
 
 from fixer_bot.memory.runs import Action, Run
-from fixer_bot.memory.summaries import EVIDENCE, clip
+from fixer_bot.memory.summaries import clip
 from fixer_bot.memory.trace import Span, spans
 from fixer_bot.report.as_json import SCHEMA, Json, attempt_json
-from fixer_bot.report.terminal import duration, paint, print_attempt, print_diff, show, spending
+from fixer_bot.report.shown import NO_PROOF, Shown
+from fixer_bot.report.terminal import duration, paint, print_attempt, print_diff, print_shown, show, spending
 from fixer_bot.settings.roster import traits_of
 from fixer_bot.text import plural
 
@@ -155,17 +156,16 @@ def ending(run: Run) -> str:
         return "The run has not finished: it is still going, or it was killed."
     if run.evidence == "none":
         return f"Stopped ({run.stop_reason}): {run.reason}"
-    sentences = [f"Held: {run.reason.removesuffix('.')}."] if run.outcome == "held" and run.reason else []
-    by_tests = [shown.detail for shown in run.proof if shown.kind not in ("example", "finding")]
-    if run.evidence != "reviewed" or not (by_tests or sentences):
-        sentences.append(f"Evidence: {EVIDENCE[run.evidence]}.")
-    sentences += [f"Proof: {detail.removesuffix('.')}." for detail in by_tests]
-    return " ".join(sentences)
+    if run.outcome == "held" and run.reason:
+        return f"Held: {run.reason.removesuffix('.')}."
+    return "It passed review, and was shown to work." if run.proof else NO_PROOF
 
 
 def _print_ending(run: Run) -> None:
     for remark in remarks(run):
         show(paint(remark, dim=True))
+    if run.best and run.evidence != "none":
+        print_shown(Shown.by(run.best.review))
     show(paint(ending(run)))
     for action in run.actions:
         show(paint(f"{local_time(action.at)}  {deed(action)}"))

@@ -19,6 +19,8 @@ class Traits:
     asks_model: bool = False
     # A finding or a crash of its own means that the scratch trees may hold a secret.
     finds_secrets: bool = False
+    # Its rules that report a result which differs before and after the change. Reports list them apart.
+    differences: tuple[str, ...] = ()
     # It is started before the others.
     slow: bool = False
 
@@ -30,7 +32,7 @@ ROSTER = {
     "signatures": Traits(),
     "types": Traits(follows_callers=True, slow=True),
     "lint": Traits(),
-    "tests": Traits(runs_code=True),
+    "tests": Traits(runs_code=True, differences=("expectation-changed", "output-changed")),
     "integrity": Traits(guards_generators=True),
     "policy": Traits(checks_generated=True, guards_generators=True),
     "critic": Traits(guards_generators=True, asks_model=True),

@@ -15,3 +15,14 @@ def test_doctor_lists_every_fault_and_how_to_mend_it(project):
     assert done.returncode == 3
     for said in ("did you mean 'exclude'", "ANTHROPIC_API_KEY", "pass --python", "fixer-bot init"):
         assert said in done.stdout
+
+
+def test_doctor_names_each_packages_runner_and_tries_it(project):
+    project.write({"api/pyproject.toml": "", "api/test_api.py": "def test_up(): assert 1 + 1 == 2\n"})
+    project.write({"web/pyproject.toml": "", "web/test_web.py": "import flsk\n"})
+    _, report = project.json("doctor", "--python", sys.executable)
+    api, web = (item for item in report["items"] if item["name"] == "tests")
+    assert (
+        api["found"] == "`(cd api && python -m pytest)`, 1 test file; in a short trial 1 passed and 0 failed"
+    )
+    assert (web["status"], web["found"].rpartition(": ")[2]) == ("warning", "No module named 'flsk'")

@@ -8,6 +8,7 @@ from fixer_bot.memory.runs import Run, StoredAttempt
 from fixer_bot.memory.trace import Span, spans
 from fixer_bot.report.html.diff import annotated
 from fixer_bot.report.html.markup import Content, Html, prose, tag
+from fixer_bot.report.shown import NO_PROOF, Shown
 from fixer_bot.report.terminal import duration, price
 from fixer_bot.report.timeline import deed, ending, next_step, remarks
 from fixer_bot.results import Verdict
@@ -20,6 +21,7 @@ _TONES = {
     "fixed": "good",
     "approved": "good",
     "passed": "good",
+    "dry_run": "wait",
     "held": "wait",
     "unfinished": "wait",
     "skipped": "idle",
@@ -33,6 +35,7 @@ def page(run: Run) -> str:
     body = tag(
         "main",
         _header(run),
+        _shown(run),
         tag("div.charts", _scores(run), _time(run)),
         tag("div.attempts", [_attempt(each, run) for each in run.attempts]),
         _issue(run),
@@ -73,6 +76,17 @@ def _header(run: Run) -> Html:
         else None,
         tag("dl", [tag("div", tag("dt", name), tag("dd", value)) for name, value in facts.items() if value]),
     )
+
+
+def _shown(run: Run) -> Content:
+    if run.best is None or run.evidence == "none":
+        return None
+    sections = {"Proof": [NO_PROOF], **Shown.by(run.best.review).sections}
+    cards = [
+        tag("section.card", tag("h2", title), [tag("p", prose(entry)) for entry in entries])
+        for title, entries in sections.items()
+    ]
+    return tag("div.shown", cards)
 
 
 def _scores(run: Run) -> Content:

@@ -57,8 +57,8 @@ class EditedTests:
     def corrects_what_the_issue_reports(self, test: str, failure: str, issue: str, *, is_fixed: bool) -> bool:
         """Whether an edit to a test only swaps the result that the issue calls wrong for the right one.
 
-        The old `assert discounted(200, 10) == 220` now fails with "assert 180 == 220". The edit drops 220, and
-        adds 180. Both stand in the issue, and in that failure, so they are results and not inputs.
+        The old `assert discounted(200, 10) == 220` now fails with "assert 180 == 220". The edit drops 220,
+        and adds 180. Both stand in the issue, and in that failure, so they are results and not inputs.
         Where the issue's example is seen to be fixed, the issue need not spell out the new one.
         """
         old, new = self._old.get(function_of(test)), self._new.get(function_of(test))

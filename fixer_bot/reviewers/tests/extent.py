@@ -5,15 +5,12 @@ from dataclasses import dataclass
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.tests.examination import Examination
 from fixer_bot.running.testing.outcomes import WHOLE_COMMAND, SuiteRun, file_of, is_single_test
+from fixer_bot.running.testing.suite import CURE
 from fixer_bot.secrets.masking import mask
 from fixer_bot.text import plural
 
 _NEAREST = 3  # with no test that reaches the change, these files must have run for a pass to mean anything
 _CAUSE_LENGTH = 300
-_CURE = (
-    "Install what the tests need, or name their environment with --python; `fixer-bot doctor` tries them. "
-    "The settings `test-command`, `pass-env` and `carry` and the flag --allow-network help with the rest."
-)
 _CURE_FOR_TIME = "Raise `test-budget` or `test-timeout`, or add a test that executes the change."
 
 
@@ -43,25 +40,22 @@ class Extent:
         nearest = [file.path for file in self._seen.ranked[:_NEAREST] if file.is_about_change]
         red = list(filter(self._run.reaches_change, self._run.having("failed")))
         if red:
-            return Obstacle(f"{red[0]} fails with and without it: {self._cause(red)}", _CURE)
+            return Obstacle(f"{red[0]} fails with and without it: {self._cause(red)}", CURE)
         for file in nearest:
             tests = [test for test in self._run.outcomes if file_of(test) == file]
             outcomes = {self._run.outcomes[test] for test in tests}
             if outcomes & {"slow", "waiting"} and not self._run.change_ran_for_all:
                 return Obstacle(f"{file} did not finish in time", _CURE_FOR_TIME)
             if outcomes and outcomes <= {"failed", "skipped"}:
-                return Obstacle(f"{file}: {self._cause(tests)}", _CURE)
+                return Obstacle(f"{file}: {self._cause(tests)}", CURE)
         if self._passed:
             return None
         if self._run.having("slow", "waiting") or self._run.timed_out:
             return Obstacle("no test finished in time", _CURE_FOR_TIME)
-        return Obstacle(self._cause(self._run.having("failed", "skipped")), _CURE)
+        return Obstacle(self._cause(self._run.having("failed", "skipped")), CURE)
 
     def _cause(self, tests: list[str]) -> str:
-        said = next(
-            filter(None, map(self._run.messages.get, tests)), self._run.last_words or "no test was found"
-        )
-        return mask(said).split("\n")[0][:_CAUSE_LENGTH]
+        return mask(self._run.cause_of(tests)).split("\n")[0][:_CAUSE_LENGTH]
 
     def summary(self, command: str) -> str:
         ran = list(filter(is_single_test, self._run.having("passed", "failed")))

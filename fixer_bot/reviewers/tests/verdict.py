@@ -16,6 +16,7 @@ from fixer_bot.settings.rulebook import finding
 
 _DOCUMENTATION = (".md", ".rst", ".png", ".jpg", ".svg")
 _MOST_PROOFS = 5
+_NO_TESTS = "the project has no tests"
 
 
 def verdict_on(change: Change, context: Context, runner: Runner) -> Verdict:
@@ -47,7 +48,7 @@ def _example(change: Change, context: Context, runner: Runner) -> Verdict:
 def _project_tests(change: Change, context: Context, runner: Runner, *, fixes_example: bool) -> Verdict:
     suite = suite_of(runner)
     if not (suite.files(change.base) or suite.files(change.candidate) or context.settings.test_command):
-        return Verdict.skipped("the project has no tests")
+        return Verdict(detail=_NO_TESTS, ran="skipped", unchecked=(_NO_TESTS,))
     try:
         seen = examine(change, runner, context.issue.text if context.issue else "")
     except CannotRun as error:

@@ -1,7 +1,7 @@
 """How one run of tests went, judged by a report for each test and never by the runner's exit code."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,6 +58,11 @@ class SuiteRun:
     def change_ran_for_all(self) -> bool:
         """Whether changed code ran outside the tests, where it may have affected any of them."""
         return any(hit.reaches_change or hit.kind == "loaded" for hit in self.shared_hits)
+
+    def cause_of(self, tests: Iterable[str]) -> str:
+        """Why the first of these tests that says so did not pass; failing that, the runner's last words."""
+        messages = (self.messages.get(test) for test in tests)
+        return next(filter(None, messages), self.last_words or "no test was found")
 
     def fail(self, test: str, message: str) -> None:
         self.outcomes[test] = "failed"

@@ -34,6 +34,10 @@ from fixer_bot.running.testing.ranking import clues_of_files, nearest_first
 from fixer_bot.running.testing.runners import Command, Pytest, TestRunner, Unittest, likely_runners
 from fixer_bot.running.worker.testing import records
 
+CURE = (
+    "Install what the tests need, or name their environment with --python; `fixer-bot doctor` tries them. "
+    "The settings `test-command`, `pass-env` and `carry` and the flag --allow-network help with the rest."
+)
 _TRIAL_SECONDS = 2.0  # of CPU: enough tests to see whether a runner suits them
 _LEAST_COST = 0.5  # CPU seconds charged for a run that reports nothing
 
@@ -107,9 +111,7 @@ class Suite:
 
     def command(self, tests: Sequence[str] = ()) -> str:
         """The shell line that runs these tests from the top of the repository; with none, all of them."""
-        chosen = self._by_package(tests) or {
-            package: [] for package in self.files(self._runner.base).values()
-        }
+        chosen = self.by_package(tests) or {package: [] for package in self.files(self._runner.base).values()}
         lines = [_in_words(self.runner_of(package), own) for package, own in (chosen or {"": []}).items()]
         return " && ".join(lines)
 
@@ -125,7 +127,7 @@ class Suite:
             for file in nearest_first(base, self.files(base), clues_of_files(base, changed), self.history)
         ]
 
-    def _by_package(self, tests: Sequence[str]) -> dict[str, list[str]]:
+    def by_package(self, tests: Sequence[str]) -> dict[str, list[str]]:
         grouped = defaultdict(list)
         for test in tests:
             grouped[self.package_of(test)].append(test)
@@ -153,7 +155,7 @@ class Suite:
         gets `stage.private`, and its `test_started(test)` and `test_ended(test)` each id.
         """
         whole = SuiteRun()
-        for package, own in (self._by_package(tests) or {"": []}).items():
+        for package, own in (self.by_package(tests) or {"": []}).items():
             whole.absorb(self._launch(stage, self.runner_of(package), own, limits, probed, watcher))
         return whole
 

@@ -60,7 +60,8 @@ def test_a_test_that_fails_only_once_does_not_block(project):
 
 
 def test_a_test_that_needs_its_neighbour_is_judged_with_it(project):
-    tests = "import shop\nseen = []\ndef test_first(): seen.append(2)\ndef test_second(): assert shop.rate() == seen[0]\n"
+    tests = "import shop\nseen = []\ndef test_first(): seen.append(2)\n"
+    tests += "def test_second(): assert shop.rate() == seen[0]\n"
     verdict = project.write(FILES | {"tests/test_shop.py": tests}).review(Tests(), BROKEN, run=True)
     assert rules(verdict) == ["tests/broken"]
 
