@@ -52,9 +52,8 @@ def _share(
     print(f"{title}: {count} of {len(rows)} ({count / len(rows):.0%})")
     for row in rows:
         if bool(holds(row)) == name:
-            print(
-                f"    {row['id']} {row['name']}: {', '.join(sorted(stopped_by(row))) or _tests_detail(row)[-150:]}"
-            )
+            why = ", ".join(sorted(stopped_by(row))) or _tests_detail(row)[-150:]
+            print(f"    {row['id']} {row['name']}: {why}")
 
 
 def print_figures(rows: Sequence[Row]) -> None:
