@@ -13,6 +13,7 @@ from fixer_bot.context import Context, Generator, Reviewer
 from fixer_bot.errors import BadInput
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.running.interpreter import find_interpreter
+from fixer_bot.secrets.lookup import looking_in
 from fixer_bot.settings.options import GENERATORS, FixOptions, Options, names
 from fixer_bot.settings.project import Settings, project_settings
 from fixer_bot.settings.user import user_settings
@@ -51,7 +52,7 @@ def open_context(
         for observer in observers:
             observer(event)
 
-    with open_workspace(repo, base, settings.carry) as workspace:
+    with open_workspace(repo, base, settings.carry) as workspace, looking_in(base):
         runner = None
         if run:
             from fixer_bot.running.runner import Runner
@@ -59,7 +60,7 @@ def open_context(
             sandbox = options.sandbox or "auto"
             runner = Runner(workspace, base, python, settings, budget, sandbox, options.allow_network)
         context = Context(repo, workspace, base, settings, python, budget, issue, runner, emit=emit)
-        if run:  # the project's code may print a secret, or a piece of one
+        if run or settings.checks:  # the project's code may print a secret, or a piece of one
             from fixer_bot.reviewers.secrets.learning import learn_surroundings
 
             learn_surroundings(context)

@@ -28,7 +28,7 @@ from fixer_bot.results import Attempt, FixResult, Outcome, Review
 from fixer_bot.reviewers import panel
 from fixer_bot.reviewers.policy import project_rules
 from fixer_bot.reviewers.refused import Refused
-from fixer_bot.reviewers.secrets.learning import learn_change, learn_surroundings
+from fixer_bot.reviewers.secrets.learning import learn_change
 from fixer_bot.reviewers.secrets.reported import reported_secrets
 from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import ENGINE_TIME_LIMIT, FixOptions
@@ -74,7 +74,6 @@ def run_fix(
         context = stack.enter_context(
             assembly.open_context(repo, base, options, budget, issue=issue, run=True, observers=observers)
         )
-        learn_surroundings(context)
         reported_secrets(context)  # learnt now, so that an issue which quotes one is masked from the start
         recall, record = stack.enter_context(remembering(context, run, options))
         observers += [record, *_exporters(options, stack)]

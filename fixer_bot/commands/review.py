@@ -23,6 +23,7 @@ from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Review, Verdict
 from fixer_bot.reviewers import panel
+from fixer_bot.secrets.lookup import looking_in
 from fixer_bot.settings.options import ReviewOptions, names
 from fixer_bot.settings.project import Settings, project_settings
 from fixer_bot.settings.roster import traits_of
@@ -53,7 +54,12 @@ class Subject:
         return _saying_how_to_waive(review, self.options)
 
     def review(self, change: Change, context: Context) -> Review:
-        review = panel.review_change(change, context, self.reviewers, self.options.allow)
+        if context.issue:
+            from fixer_bot.reviewers.secrets.learning import learn_issue
+
+            learn_issue(context.issue)
+        with looking_in(change.candidate):
+            review = panel.review_change(change, context, self.reviewers, self.options.allow)
         for parent in self.other_parents:
             review = self._also_new_to(parent, review, change.candidate, context)
         return review

@@ -125,12 +125,13 @@ class Tree(Mapping[str, Entry]):
     def text(self, path: str) -> str:
         return text.decode(self.read(path))
 
-    def grep(self, words: Iterable[str], *globs: str) -> list[str]:
-        """The paths of the files that hold any of the whole words."""
+    def grep(self, words: Iterable[str], *globs: str, whole_words: bool = True) -> list[str]:
+        """The paths of the files that hold any of the words."""
         patterns = to_bytes("".join(f"{word}\n" for word in words if word))
         if not patterns:
             return []
-        command = ("grep", "--no-color", "-lzwF", "-f", "-", self.id, "--", *globs)
+        flags = "-lzwF" if whole_words else "-lzF"
+        command = ("grep", "--no-color", flags, "-f", "-", self.id, "--", *globs)
         return [hit.partition(":")[2] for hit in self.objects.git.fields(*command, stdin=patterns, ok=(0, 1))]
 
     def edited(self, files: Mapping[str, bytes | None]) -> Tree:

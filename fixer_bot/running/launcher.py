@@ -27,7 +27,7 @@ from fixer_bot.running.isolation.unconfined import unconfined_variables
 _HARMLESS = ("LANG", "LANGUAGE", "LC_*", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 # `pass-env` comes from the repository, so it can't hand over the keys to a forge or a model.
 _NEVER_PASSED = re.compile(
-    rf"{processes.FORGE_TOKENS.pattern}|(OPENAI|ANTHROPIC)_\w*(KEY|TOKEN)|GIT_.*|SSH_AUTH_SOCK"
+    rf"{processes.FORGE_TOKENS.pattern}|(OPENAI|ANTHROPIC|OLLAMA)_\w*(KEY|TOKEN)|GIT_.*|SSH_AUTH_SOCK"
 )
 # 8 GiB of memory, files of 1 GiB, no core dumps.
 _LIMITED = (

@@ -5,8 +5,9 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from fixer_bot.secrets import lookup
 from fixer_bot.secrets.detection import find_credentials, readable
-from fixer_bot.secrets.known import MASK, PIECE, remember, repeated_in
+from fixer_bot.secrets.known import MASK, PIECE, remember, remember_all_in, repeated_in
 from fixer_bot.secrets.values import is_path, looks_random
 
 __all__ = ["MASK", "mask", "remember"]
@@ -16,12 +17,14 @@ _CUT = r"(?:\.\.\.|…|\[\d+ chars\])"
 _BESIDE_A_CUT = re.compile(
     rf"(?<![\w+/-])[\w+/-]{{{PIECE},}}+(?={_CUT})|{_CUT}(?P<after>[\w+/-]{{{PIECE},}})"
 )
+_LONG_WORD = re.compile(rf"(?<![A-Za-z0-9])(?!0x)[A-Za-z0-9]{{{PIECE},}}")  # not an object's address
 _BINARY_HUNK = re.compile(r"(?m)^(?:literal|delta) \d+\n((?:[A-Za-z][!-~]+\n)+)")
 _LARGEST_BINARY = 20 * 2**20
 
 
 def mask(text: str) -> str:
     """`text` with every credential replaced, and as many lines as before."""
+    _learn_origins(text)
     parts, done = [], 0
     spans = [*_secrets_in(text), *_beside_a_cut(text), *_in_binary_hunks(text)]
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -31,6 +34,21 @@ def mask(text: str) -> str:
             parts.append(_masked_lines(text[done:end]).removeprefix(MASK))
         done = max(done, end)
     return "".join([*parts, text[done:]])
+
+
+def _learn_origins(text: str) -> None:
+    """Remember the project's secrets from which the random strings in `text` may come."""
+    if not lookup.is_looking():
+        return
+    pieces = []
+    for word in _LONG_WORD.findall(text):
+        if looks_random(word, PIECE):
+            margin = (len(word) - PIECE) // 2  # its ends may be glued to something else, such as `\n`
+            pieces.append(word[margin : margin + PIECE])
+    if pieces:
+        with lookup.lock:
+            for path, data in lookup.places_of(pieces):
+                remember_all_in(readable(data), path)
 
 
 def _secrets_in(text: str) -> list[tuple[int, int]]:

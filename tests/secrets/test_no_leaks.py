@@ -8,11 +8,15 @@ import zlib
 
 import pytest
 
+from fixer_bot.commands.review import run_review
+from fixer_bot.repo.repository import Location
+from fixer_bot.settings.options import ReviewOptions
+from tests.commands.hook.test_turn import begin
 from tests.memory.shop import CART, FIXED, bytes_under, command
 
 PLACES = (
     *("title", "body", "hint", "branch", "far_above", "context", "added", "wide", "file_name"),
-    *("passed", "inherited", "settings_file", "carried", "reason"),
+    *("passed", "inherited", "settings_file", "carried", "module", "reason"),
 )
 # It prints what it can reach, from the middle and in base64, so that no pattern would know it.
 CHECK = """
@@ -20,6 +24,7 @@ test -f fail || exit 0
 for value in "$GIVEN" $(cut -d'"' -f2 settings.py .env); do
     echo "got $(echo "$value" | cut -c7-30) and $(printf %s "$value" | base64)"
 done
+echo "KeyError: $(cut -d'"' -f2 client.py | cut -c7-30)"
 exit 1
 """
 SETTINGS = """
@@ -48,6 +53,7 @@ def test_no_twelve_characters_of_a_secret_come_out(project, tmp_path, seed, leve
     files = {
         "cart.py": above + CART.replace("    return price", near),
         "settings.py": f'SECRET_KEY = "{planted["settings_file"]}"\n',
+        "client.py": f'API_KEY = "{planted["module"]}"\n',
         ".env": f'API_KEY="{planted["carried"]}"\n',
     }
     project.commit(files | {".gitignore": ".env\n", "check.sh": CHECK, ".fixer-bot.toml": SETTINGS % level})
@@ -85,3 +91,32 @@ def test_no_twelve_characters_of_a_secret_come_out(project, tmp_path, seed, leve
             if any(form[at : at + 12] in everything for at in range(len(form) - 11)):
                 leaks.append(place)
     assert leaks == []
+
+
+def fresh(seed):
+    """No other test's, since what one has met stays known to this process."""
+    return "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=36))
+
+
+def test_a_review_without_the_secrets_reviewer_repeats_none(project, tmp_path, monkeypatch):
+    added, passed, reported = map(fresh, ("added", "passed", "reported"))
+    monkeypatch.setenv("GIVEN", passed)
+    check = f"test -f new.py || exit 0; echo $GIVEN $(cut -c16-40 new.py) $(tail -c20 {tmp_path}/i.md); false"
+    project.commit({".fixer-bot.toml": f'checks = "{check}"\npass-env = "GIVEN"\n'})
+    project.write({"new.py": f'API_KEY = "{added}"\n'})
+    (tmp_path / "i.md").write_text(f"# It fails\n\nWith ghp_{reported}")
+
+    review = run_review(ReviewOptions(project.root, only=("policy",), issue=tmp_path / "i.md"))
+
+    assert "[masked-secret] [masked-secret] [masked-secret]" in str(review.findings)
+
+
+def test_a_prompt_is_stored_without_the_projects_secrets(project):
+    tracked, ignored = fresh("tracked"), fresh("ignored")
+    project.commit({"client.py": f'API_KEY = "{tracked}"\n', ".gitignore": ".env\n"})
+    project.write({".env": f"SHOP_TOKEN={ignored}\n"})
+
+    begin(project, f"Why does {tracked} give 401, when {ignored[:20]} works?")
+
+    stored = bytes_under(Location.find(project.root).cache / "conversations")
+    assert b"Why does [masked-secret] give 401, when [masked-secret] works?" in stored

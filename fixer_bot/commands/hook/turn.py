@@ -20,6 +20,7 @@ from fixer_bot.commands.hook.conversation import Conversation, Notes, Turn, open
 from fixer_bot.errors import BadInput, FixerBotError
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import Location, Repository, open_repository
+from fixer_bot.secrets.lookup import looking_in
 from fixer_bot.settings.options import MAX_REVISIONS, ReviewOptions
 
 # Seconds. After a longer pause, what has changed is likelier the person's work than the agent's.
@@ -115,7 +116,8 @@ class _Gate:
                 conversation.earlier_prompts = said[-_PROMPTS_KEPT:]
             turn = conversation.turn = start_turn(self.repo, self.agent.name, files)
             self.notes.keep_objects(self.repo)
-        turn.prompts = [*turn.prompts, mask(prompt)[:_PROMPT_LENGTH]][-_PROMPTS_KEPT:]
+        with looking_in(files):
+            turn.prompts = [*turn.prompts, mask(prompt)[:_PROMPT_LENGTH]][-_PROMPTS_KEPT:]
         return _ABANDONED if unreviewed else ""
 
     def _recall(self, prompt: str) -> str:

@@ -3,8 +3,11 @@
 This is no review, so it happens whatever the settings turn off or exclude.
 """
 
+from __future__ import annotations
+
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
@@ -12,6 +15,9 @@ from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.secrets.scanning import scan
 from fixer_bot.secrets.detection import readable
 from fixer_bot.secrets.known import remember_all_in, remember_passed
+
+if TYPE_CHECKING:
+    from fixer_bot.issue.model import Issue
 
 # Where the code that a test runs finds its secrets. To scan a whole large project would take many seconds.
 _OF_SETTINGS = re.compile(
@@ -21,11 +27,15 @@ _MOST_FILES, _LARGEST_FILE = 40, 100_000
 _REACH = 20  # lines: a hunk's context can start after the name that gives its value away
 
 
+def learn_issue(issue: Issue) -> None:
+    remember_all_in(f"{issue.text}\n{issue.hint}")
+
+
 def learn_surroundings(context: Context) -> None:
     """From the issue, the variables that the project's code is given, and its files of settings."""
     remember_passed(context.settings.pass_env)
-    if issue := context.issue:
-        remember_all_in(f"{issue.text}\n{issue.hint}")
+    if context.issue:
+        learn_issue(context.issue)
     base = context.base
     tracked = [path for path in base if base[path].is_file and _OF_SETTINGS.search(path)]
     files = dict(base.read_many(sorted(tracked, key=lambda path: path.count("/"))[:_MOST_FILES]))
