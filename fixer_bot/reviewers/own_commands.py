@@ -18,6 +18,7 @@ from typing import Any
 from fixer_bot import text
 from fixer_bot.python.configuration import folders_above
 from fixer_bot.repo.tree import Tree
+from fixer_bot.settings.regexes import is_found_in
 
 _HOOKS = ".pre-commit-config.yaml"
 _HOLDS_COMMANDS = re.compile(
@@ -192,6 +193,6 @@ def _is_under(path: str, place: str) -> bool:
 def _matches(pattern: str, path: str) -> bool:
     """mypy and pre-commit take regular expressions, the others globs."""
     with suppress(re.error):
-        if re.search(pattern, path):
+        if is_found_in(pattern, path):
             return True
     return fnmatch(path, pattern)

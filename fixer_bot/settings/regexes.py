@@ -8,6 +8,7 @@ import json
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from fixer_bot import processes
@@ -23,6 +24,19 @@ for pattern, flags in patterns:
     spans = [[match.span() for match in re.finditer(pattern, text, flags)] for text in texts]
     print(json.dumps(spans), flush=True)
 """
+
+# Exponential time takes a group that is repeated. Most patterns for paths have none, and need no process.
+_REPEATED_GROUP = re.compile(r"\)\s*[*+{]")
+_FOR_A_PATH = 5  # seconds
+
+
+@lru_cache(maxsize=4096)
+def is_found_in(pattern: str, path: str) -> bool:
+    """For the patterns that choose a tool's files. Raises `re.error` for one that is not valid."""
+    compiled = re.compile(pattern)
+    if not _REPEATED_GROUP.search(pattern):
+        return compiled.search(path) is not None
+    return bool(find_all([compiled], [path], _FOR_A_PATH)[0][0])
 
 
 def find_all(

@@ -13,6 +13,7 @@ from fixer_bot.errors import CannotFinish
 from fixer_bot.python.configuration import content, folders_above, table
 from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Tree
+from fixer_bot.settings.regexes import is_found_in
 
 CONFIG_NAMES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")  # in mypy's own order
 
@@ -45,7 +46,7 @@ class Package:
         value = self.options.get("exclude") or []
         patterns = [value] if isinstance(value, str) else value
         try:
-            return any(re.search(pattern.strip(), path.removeprefix(self.folder)) for pattern in patterns)
+            return any(is_found_in(pattern.strip(), path.removeprefix(self.folder)) for pattern in patterns)
         except re.error as error:
             raise CannotFinish(f"{self.config}: mypy's `exclude` is not a valid pattern: {error}") from None
 
