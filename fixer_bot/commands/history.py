@@ -1,10 +1,12 @@
 """What the hook would have said of a repository's recent commits."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from fixer_bot import events
 from fixer_bot.commands import assembly
+from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.results import Review
@@ -23,12 +25,23 @@ class PastCommit:
 
 
 def review_history(options: Options, count: int, on_event: events.Observer) -> list[PastCommit]:
-    """The last commits under today's settings, oldest first: as many as there is time for."""
+    """The last commits under today's settings, oldest first: as many as there is time for.
+
+    The hook is in place by now, so neither Ctrl-C nor a fault of the machine makes the command fail.
+    """
     reviewed: list[PastCommit] = []
+    try:
+        reviewed.extend(_reviews(options, count, on_event))  # which keeps what came before a failure
+    except (KeyboardInterrupt, CannotFinish, OSError) as error:
+        on_event(events.Notice(mask(f"No further past commits were tried: {str(error) or 'interrupted'}")))
+    return reviewed[::-1]
+
+
+def _reviews(options: Options, count: int, on_event: events.Observer) -> Iterator[PastCommit]:
     with open_repository(options.repo) as repo:
         commits = _last_commits(repo, count)
         if not commits:
-            return []
+            return
         budget = assembly.budget_for(options)
         with assembly.open_context(
             repo, repo.working(), options, budget, issue=None, run=False, observers=[]
@@ -38,10 +51,9 @@ def review_history(options: Options, count: int, on_event: events.Observer) -> l
                 context = replace(now, base=repo.tree(parent), author="person")
                 change = Change.between(context.base, repo.tree(commit))
                 review = panel.review_change(change, context, panel.built_in())
-                reviewed.append(PastCommit(commit, mask(subject), review))
+                yield PastCommit(commit, mask(subject), review)
                 if budget.cost.seconds > _PATIENCE:
                     break
-    return reviewed[::-1]
 
 
 def _last_commits(repo: Repository, count: int) -> list[list[str]]:

@@ -16,7 +16,10 @@ import shutil
 import sys
 from pathlib import Path
 
+from filelock import FileLock
+
 from fixer_bot.errors import BadInput, CannotFinish
+from fixer_bot.processes import uninterrupted
 from fixer_bot.repo.git import Git
 from fixer_bot.repo.repository import Location
 
@@ -52,9 +55,13 @@ def install_hook(location: Location) -> Path:
             f"to review commits in all of them, add this line to its pre-commit:\n{_line(is_shared=False)}"
         )
     line = _line(is_shared=_is_tracked(hook, location))
+    lock = location.common_dir / "fixer-bot" / "write.lock"
     try:
         hook.parent.mkdir(parents=True, exist_ok=True)
-        _replace(hook, _script_with(line, hook, location))
+        lock.parent.mkdir(mode=0o700, exist_ok=True)
+        # Of two runs at once, one could set the other's wrapper aside in place of the person's hook.
+        with FileLock(lock), uninterrupted():
+            _replace(hook, _script_with(line, hook, location))
     except OSError as error:
         raise CannotFinish(f"could not write {hook}, so it is as it was: {error.strerror}") from error
     return hook
