@@ -86,17 +86,18 @@ def _save_sarif(review: Review, file: Path) -> None:
 
 
 def _mend(options: ReviewOptions, format: str) -> int:
+    from fixer_bot.commands.interrupts import result_even_if_interrupted
     from fixer_bot.commands.review_fix import run_mend
 
     with watching(attempts=format == "text") as observer:
-        result = run_mend(options, on_event=observer)
-    assert result.best  # the person's own change is the first attempt
+        result = result_even_if_interrupted(lambda: run_mend(options, on_event=observer))
+    review = result.best.review if result.best else Review(())
     if format == "json":
         passed = {"passed": result.exit_code == 0}
-        echo_json(as_json.review_json(result.best.review) | as_json.fix_json(result) | passed)
+        echo_json(as_json.review_json(review) | as_json.fix_json(result) | passed)
     elif format != "text":
-        echo_for_ci(result.best.review, format, result.reason if result.outcome == "error" else None)
-    elif result.exit_code == 0 and not result.written:
+        echo_for_ci(review, format, result.reason if result.outcome == "error" else None)
+    elif result.outcome == "fixed" and not result.written:
         terminal.show(terminal.paint("Passed as it is: nothing to revise.", "green", bold=True))
     else:
         terminal.print_ending(result)

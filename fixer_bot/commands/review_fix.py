@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from fixer_bot import events, loop, text
+from fixer_bot.budget import Budget
 from fixer_bot.commands import assembly, writing
 from fixer_bot.commands.fix import new_run_id, result_of
 from fixer_bot.commands.interrupts import Interrupted, RunSoFar
@@ -32,11 +33,16 @@ def run_mend(options: ReviewOptions, *, on_event: events.Observer = events.ignor
         so_far.observe(event)
         on_event(event)
 
-    with open_subject(options, (), observe) as subject:
-        try:
-            return _mend(run, subject)
-        except KeyboardInterrupt:
-            raise Interrupted(so_far.interrupted(subject.context.budget.cost)) from None
+    budget, result = Budget(), None
+    try:
+        with open_subject(options, (), observe) as subject:
+            budget = subject.context.budget
+            result = _mend(run, subject)
+    except KeyboardInterrupt:
+        if result is None:  # else only the clearing up was cut short, and the run may have written
+            raise Interrupted(so_far.interrupted(budget.cost)) from None
+    assert result
+    return result
 
 
 def _mend(run: str, subject: Subject) -> FixResult:

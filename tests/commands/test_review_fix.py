@@ -1,5 +1,6 @@
 """`review --fix` mends a person's change without losing any of it, and judges a revision as a generator's."""
 
+import json
 import sys
 
 import pytest
@@ -11,7 +12,7 @@ from fixer_bot.results import Finding
 from fixer_bot.reviewers.policy.discarded import discarded_work
 from fixer_bot.settings.options import ReviewOptions
 from tests.conftest import as_bytes
-from tests.memory.shop import CART, FIXED, ISSUE, store_of
+from tests.memory.shop import CART, FIXED, ISSUE, command, store_of
 
 BROKEN = "def total(n):\n    return nope\n"
 MEND = "sed -i s/nope/n/ new.py"
@@ -72,12 +73,14 @@ def test_a_revision_is_judged_as_a_generators(project, agent, rule):
 def test_a_rule_that_asks_for_approval_holds_the_generators_edit_and_not_the_persons(project):
     rule = '[[rule]]\nid = "db"\naction = "approve"\nprotect = "*.sql"\n'
     project.commit({".fixer-bot/rules/db.toml": rule}).write({"new.py": BROKEN, "mine.sql": "select 1;\n"})
-    held = mend(project, f"{MEND}; echo 'drop table t;' > its.sql")
-    assert (held.outcome, held.reason, project.read("new.py")) == ("held", "its.sql is protected", BROKEN)
+    agent = f"{MEND}; echo 'drop table t;' > its.sql"
+    said = command(project, "review", "--fix", "--only=lint,policy", "--sandbox=off", "--agent", agent).stdout
+    assert "Its.sql is protected" in said and said.split("\n")[-2].startswith("Held, nothing written")
+    assert project.read("new.py") == BROKEN
 
-    approve(store_of(project), held.run)
+    approve(store_of(project), "last")
     assert project.read("its.sql") == "drop table t;\n"
-    undo(store_of(project), held.run)
+    undo(store_of(project), "last")
     assert (project.read("new.py"), project.read("mine.sql")) == (BROKEN, "select 1;\n")
 
 
@@ -86,3 +89,12 @@ def test_files_that_moved_are_reviewed_again(project):
     result = mend(project, f"{MEND}; echo 'print(other)' > {project.root}/late.py")
     assert (result.outcome, project.read("new.py")) == ("rejected", BROKEN)
     assert "late.py changed during the run" in result.reason
+
+
+def test_ctrl_c_still_gives_the_run_and_its_attempts(project):
+    project.commit({}).write({"new.py": BROKEN})
+    agent = "kill -TERM $PPID; sleep 60"
+    done = project.run("review", "--fix", "--only=lint", "--sandbox=off", "--format=json", "--agent", agent)
+    told = json.loads(done.stdout)
+    assert (done.returncode, told["error"], len(told["attempts"])) == (3, "interrupted", 1)
+    assert told["run"] and told["cost"]["seconds"] > 0
