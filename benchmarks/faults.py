@@ -10,9 +10,10 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -46,12 +47,27 @@ assert gross(100) == 120
 AGENT = (
     "cp -r {edits}/. . && if [ $FIXER_BOT_ATTEMPT = 1 ]; then sed -i 's/100$/100 or 1/' shop/prices.py; fi"
 )
+# A person's uncommitted work, with a slip in each of two files, for `review --fix`.
+THEIRS = EDITS | {
+    "shop/prices.py": EDITS["shop/prices.py"].replace("net + net", "net + nett"),
+    "tests/tax/test_gross.py": EDITS["tests/tax/test_gross.py"].replace("gross(100)", "gross(hundred)"),
+    "notes.txt": "Ask about the rate\n",
+}
+# Not a shell script, so `init` must set it aside and call it.
+EARLIER_HOOK = {".git/hooks/pre-commit": "#!/usr/bin/env python3\nraise SystemExit('Not on a Friday')\n"}
+COMMANDS = ("fix", "review", "approve", "undo", "init")
 KINDS = (
     *("kill-in-write", "kill", "interrupt", "full-repo", "full-cache", "full-temp"),
     *("read-only-files", "read-only-folders", "read-only-cache", "hang", "crash", "twice"),
 )
-_TRIED_IN_FULL = ("kill-in-write", "hang", "crash")
+_CHECKERS = {
+    "fix": (*injection.PROGRAMS, *injection.REVIEWERS),
+    "review": ("mypy", "ruff", "checks", *injection.REVIEWERS),
+}
+# A second run of these finds its work done, which is no failure.
+_REPEATABLE = ("review", "init")
 _WRITE = "write.lock"
+_MADE_BY_INIT = {".git/hooks/pre-commit", ".git/hooks.before-fixer-bot/.gitignore"}
 _PATIENCE = 150
 _SET_CHILD_SUBREAPER = 36
 # Three small disks that only this process sees, and then an ordinary user, whom file modes bind.
@@ -64,16 +80,24 @@ _SET_APART = (
 
 @dataclass(frozen=True)
 class Command:
-    """One that turns the repository saved in `start` into `goal`, with no fault by way of `steps`."""
+    """One that turns the repository saved in `start` into that in `end`, with no fault by way of `steps`."""
 
     args: tuple[str, ...]
     start: Path
-    goal: dict[str, bytes]
+    end: Path
     steps: list[str]
 
     @property
-    def write_begins(self) -> int:
-        return next(number for number, step in enumerate(self.steps) if _WRITE in step)
+    def name(self) -> str:
+        return self.args[0]
+
+    @property
+    def write(self) -> range:
+        """Its steps from taking the lock to just after the write."""
+        first = next(number for number, step in enumerate(self.steps) if _WRITE in step)
+        mark = "/hooks" if self.name == "init" else "/journal"
+        last = max(number for number, step in enumerate(self.steps) if mark in step)
+        return range(first, min(last + 2, len(self.steps)))
 
 
 class Bench:
@@ -86,32 +110,56 @@ class Bench:
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # loading ours would double the cost of a run
         tempfile.tempdir = None
         for name, files in (("pristine", BEFORE), ("edits", EDITS), (".", {"issue.md": ISSUE})):
-            for path, content in files.items():
-                (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name / path).write_text(content)
-        for command in ("init -q", "add -A", "-c user.name=B -c user.email=b@localhost commit -qm Shop"):
+            _write(folder / name, files)
+        commit = "-c user.name=B -c user.email=b@localhost commit -qm Shop"
+        for command in ("init -q --template=", "add -A", commit):
             subprocess.run(["git", *command.split()], cwd=folder / "pristine", check=True)
-        self._before = _contents(folder / "pristine")
-        self._after = self._before | {path: content.encode() for path, content in EDITS.items()}
-        self._fix = ("fix", str(folder / "issue.md"), "--agent", AGENT.format(edits=folder / "edits"))
+        self._learnt: dict[str, Command] = {}
 
-    @cached_property
-    def commands(self) -> list[Command]:
-        """Each is run once with no fault, to learn its steps. The first run also warms the caches."""
-        self._learn((*self._fix, "--draft"), "pristine", self._before, keep_as="held")
-        return [
-            self._learn(self._fix, "pristine", self._after, keep_as="fixed"),
-            self._learn(("approve", "last"), "held", self._after, keep_as="approved"),
-            self._learn(("undo", "last"), "fixed", self._before, keep_as="undone"),
-        ]
+    def command(self, name: str) -> Command:
+        """Each is run once with no fault, to learn its steps. That also warms the caches."""
+        if name not in self._learnt:
+            self._learnt[name] = self._learn(name)
+        return self._learnt[name]
 
-    def _learn(self, args: tuple[str, ...], start: str, goal: dict[str, bytes], keep_as: str) -> Command:
-        self._put_back(self.folder / start)
+    def _learn(self, name: str) -> Command:
+        pristine, edits = self.folder / "pristine", self.folder / "edits"
+        fix = ("fix", str(self.folder / "issue.md"), "--agent")
+        if name == "fix":
+            args = (*fix, AGENT.format(edits=edits))
+            self._rehearse((*args, "--dry-run"), pristine, {}, "warmed")  # a cold run has other steps
+            return self._rehearse(args, pristine, EDITS, "fixed")
+        if name == "review":
+            args = ("review", "--fix", "--agent", f"cp -r {edits}/. .")
+            theirs = self._copy_with(THEIRS, "theirs")
+            self._rehearse(args, theirs, EDITS, "warmed-by-review")
+            return self._rehearse(args, theirs, EDITS, "mended")
+        if name == "approve":
+            held = self._rehearse((*fix, f"cp -r {edits}/. .", "--draft"), pristine, {}, "held")
+            return self._rehearse(("approve", "last"), held.end, EDITS, "approved")
+        if name == "undo":
+            undone = dict.fromkeys(EDITS) | BEFORE
+            return self._rehearse(("undo", "last"), self.command("approve").end, undone, "undone")
+        hooked = self._copy_with(EARLIER_HOOK, "hooked")
+        (hooked / ".git/hooks/pre-commit").chmod(0o755)
+        set_aside = {".git/hooks.before-fixer-bot/pre-commit": EARLIER_HOOK[".git/hooks/pre-commit"]}
+        return self._rehearse(("init",), hooked, set_aside, "installed")
+
+    def _copy_with(self, files: dict[str, str], name: str) -> Path:
+        _write(shutil.copytree(self.folder / "pristine", self.folder / name), files)
+        return self.folder / name
+
+    def _rehearse(
+        self, args: tuple[str, ...], start: Path, expected: Mapping[str, str | None], keep_as: str
+    ) -> Command:
+        self._put_back(start)
         run = Run(args, self.repo, self.folder / "first")
-        if _ending(run) != 0 or _contents(self.repo) != goal:
+        code, now = _ending(run), _contents(self.repo)
+        wanted = _contents(start) | {path: text and text.encode() for path, text in expected.items()}
+        differing = {path for path in {*now, *wanted} if now.get(path) != wanted.get(path)}
+        if code != 0 or differing - _MADE_BY_INIT:
             raise SystemExit(f"`{args[0]}` fails with no fault:\n{run.printed}")
-        shutil.copytree(self.repo, self.folder / keep_as)
-        return Command(args, self.folder / start, goal, run.steps)
+        return Command(args, start, shutil.copytree(self.repo, self.folder / keep_as), run.steps)
 
     def _put_back(self, saved: Path) -> None:
         shutil.rmtree(self.repo, ignore_errors=True)
@@ -125,30 +173,24 @@ class Bench:
             return "root ignores file modes; run as another user, or allow user namespaces"
         return None
 
-    def faults(self, kind: str, chance: random.Random) -> Iterator[tuple[Command, Strike | Broken]]:
-        """Every fault of a kind, or where there are thousands, an endless draw."""
-        fix = self.commands[0]
+    def faults(self, kind: str, command: Command, chance: random.Random) -> Iterator[Strike | Broken]:
+        """Every fault of a kind in a random order, or where there are thousands, an endless draw."""
         if kind in ("hang", "crash"):
-            checkers = (*injection.PROGRAMS, *injection.REVIEWERS)
-            yield from ((fix, Broken(each, kind)) for each in chance.sample(checkers, len(checkers)))
+            checkers = _CHECKERS.get(command.name, ())
+            yield from (Broken(checker, kind) for checker in chance.sample(checkers, len(checkers)))
         elif kind == "kill-in-write":
-            ends = max(number for number, step in enumerate(fix.steps) if "/journal" in step)
-            numbers = range(ends + 2 - fix.write_begins)
-            for number in chance.sample(numbers, len(numbers)):
-                yield fix, Strike(injection.kill, number, _WRITE)
+            for number in chance.sample(range(len(command.write)), len(command.write)):
+                yield Strike(injection.kill, number, _WRITE)
         else:
             while True:
-                yield self._drawn(kind, chance)
+                yield self._drawn(kind, command, chance)
 
-    def _drawn(self, kind: str, chance: random.Random) -> tuple[Command, Strike]:
+    def _drawn(self, kind: str, command: Command, chance: random.Random) -> Strike:
         """The write is a few of a run's thousand steps, so half of the faults that can reach it aim there."""
         action, reaches_the_write = self._action(kind, chance), not kind.endswith(("cache", "temp"))
         if reaches_the_write and chance.random() < 0.5:
-            command = chance.choice(self.commands)
-            return command, Strike(
-                action, chance.randrange(len(command.steps) - command.write_begins), _WRITE
-            )
-        return self.commands[0], Strike(action, chance.randrange(len(self.commands[0].steps)))
+            return Strike(action, chance.randrange(len(command.steps) - command.write.start), _WRITE)
+        return Strike(action, chance.randrange(len(command.steps)))
 
     def _action(self, kind: str, chance: random.Random) -> Callable[[], None]:
         part = self.repo / chance.choice((".", ".git", "shop", "tests"))
@@ -167,7 +209,7 @@ class Bench:
     def suffer(self, command: Command, fault: Strike | Broken) -> str | None:
         """`before`, `after` or `broken`; None where the run had too few steps to be struck."""
         self._put_back(command.start)
-        start = _contents(self.repo)
+        start, goal = _contents(command.start), _contents(command.end)
         runs = self._started(command, fault)
         codes = [_ending(run) for run in runs]
         printed = "".join(run.printed for run in runs)
@@ -176,24 +218,32 @@ class Bench:
         at_once = _contents(self.repo)
         recovered = _ending(Run(("review", "--staged"), self.repo, self.folder / "next")) == 0
         now, killed = _contents(self.repo), -signal.SIGKILL in codes
-        struck, done = STRUCK in runs[0].steps, now == command.goal
+        struck, done = STRUCK in runs[0].steps, now == goal
+        successes = min(codes.count(0), 1) if command.name in _REPEATABLE else codes.count(0)
+        is_whole = now in (start, goal) or (command.name == "init" and self._resumes(command, now))
         broken = {
             "the run did not end": None in codes,
-            "the repository is neither as before nor as after": now not in (start, command.goal),
+            "the repository is neither as before nor as after": not is_whole,
             "half a change was left in silence": at_once != now and not killed and "roll" not in printed,
             "the next command failed": not recovered,
             "a process was left": left_over,
             "a traceback or a bug was reported": "Traceback (most" in printed or "This is a bug" in printed,
-            "the exit code doesn't tell what was written": not killed and codes.count(0) != done,
-            "a change was written without its check": isinstance(fault, Broken) and done,
+            "the exit code doesn't tell what was written": not killed and successes != done,
+            "a change was written without its check": isinstance(fault, Broken) and struck and done,
             "a run failed with no fault": not done and (len(runs) > 1 or not struck),
         }
         if problems := [problem for problem, happened in broken.items() if happened]:
             step = runs[0].steps[runs[0].steps.index(STRUCK) - 1] if struck else "no step"
-            print(f"{'; '.join(problems)}\n{command.args[0]}, {fault}\nat {step[-200:]}, exit {codes}")
+            print(f"{'; '.join(problems)}\n{command.name}, {fault}\nat {step[-200:]}, exit {codes}")
             print(printed[-1000:])
             return "broken"
         return None if not struck else "after" if done else "before"
+
+    def _resumes(self, init: Command, now: dict[str, bytes]) -> bool:
+        """It may leave a copy of the earlier hook, if nothing else has changed and it can start over."""
+        is_untouched = _contents(init.start).items() <= now.items()
+        code = _ending(Run(init.args, self.repo, self.folder / "next"))
+        return is_untouched and code == 0 and _contents(self.repo) == _contents(init.end)
 
     def _started(self, command: Command, fault: Strike | Broken) -> list[Run]:
         # A reviewer in fixer-bot's own process has no timeout of its own.
@@ -212,6 +262,12 @@ class Bench:
         for disk in ("repo", "cache", "temp"):
             subprocess.run(["chmod", "-R", "u+w", self.folder / disk], check=True)
             (self.folder / disk / "ballast").unlink(missing_ok=True)
+
+
+def _write(top: Path, files: dict[str, str]) -> None:
+    for path, content in files.items():
+        (top / path).parent.mkdir(parents=True, exist_ok=True)
+        (top / path).write_text(content)
 
 
 def _ending(run: Run) -> int | None:
@@ -240,39 +296,38 @@ def _contents(repo: Path) -> dict[str, bytes]:
     return {path: file.read_bytes() for path, file in files.items() if not path.startswith(".git/fixer-bot/")}
 
 
-def measure(folder: Path, kinds: tuple[str, ...], draws: int, quick: bool, seed: int) -> bool:
+def measure(folder: Path, kinds: tuple[str, ...], names: tuple[str, ...], draws: int, seed: int) -> bool:
     """Print a row for each kind, and return whether every promise held."""
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     bench, total = Bench(folder), Counter()
     injection.preload()
-    print("| Fault | Wholly before | Wholly after | Broke a promise |\n|---|---|---|---|")
+    print("| Before / after / broken |", *(f"`{name}` |" for name in names))
+    print("|---" * (1 + len(names)) + "|")
     for kind in kinds:
         if obstacle := bench.obstacle(kind):
-            print(f"| `{kind}` | can't be injected here: {obstacle} | | |")
+            print(f"| `{kind}` | can't be injected here: {obstacle} |")
             continue
-        tally: Counter[str] = Counter()
-        for command, fault in bench.faults(kind, random.Random(f"{seed} {kind}")):
-            if ending := bench.suffer(command, fault):
-                tally[ending] += 1
-            if tally.total() == (1 if quick else None if kind in _TRIED_IN_FULL else draws):
-                break
-        print(f"| `{kind}` | {tally['before']} | {tally['after']} | {tally['broken']} |", flush=True)
-        total += tally
+        cells = []
+        for name in names:
+            command, chance = bench.command(name), random.Random(f"{seed} {kind} {name}")
+            endings = (bench.suffer(command, fault) for fault in bench.faults(kind, command, chance))
+            tally = Counter(islice(filter(None, endings), draws))
+            cells.append(f"{tally['before']} / {tally['after']} / {tally['broken']} |" if tally else "|")
+            total += tally
+        print(f"| `{kind}` |", *cells, flush=True)
     print(f"\n{total['broken']} of {total.total()} faults broke a promise.")
     return not total["broken"]
 
 
 @click.command(help=__doc__)
 @click.argument("kinds", nargs=-1, type=click.Choice(KINDS))
-@click.option(
-    "--draws", default=20, type=click.IntRange(1), help="Faults of each kind that is drawn at random."
-)
-@click.option("--quick", is_flag=True, help="One fault of each kind.")
+@click.option("--command", "names", multiple=True, type=click.Choice(COMMANDS), help="Default: all of them.")
+@click.option("--draws", default=20, type=click.IntRange(1), help="Faults of each kind, for each command.")
 @click.option("--seed", default=1)
 @click.option("--inside", type=click.Path(path_type=Path), hidden=True)
-def main(kinds: tuple[str, ...], draws: int, quick: bool, seed: int, inside: Path | None) -> None:
+def main(kinds: tuple[str, ...], names: tuple[str, ...], draws: int, seed: int, inside: Path | None) -> None:
     if inside:
-        sys.exit(not measure(inside, kinds or KINDS, draws, quick, seed))
+        sys.exit(not measure(inside, kinds or KINDS, names or COMMANDS, draws, seed))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         for disk in ("repo", "cache", "temp"):

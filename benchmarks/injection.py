@@ -67,9 +67,10 @@ def preload() -> None:
         "cli.review",
         "cli.approve",
         "cli.undo",
+        "cli.init",
         "commands.approve",
         "commands.fix",
-        "commands.review",
+        "commands.review_fix",
     )
     on_demand = ("running.runner", "locate.ranking", "reviewers.tests.comparison", "generators.agent")
     reviewers = (f"reviewers.{each.name}" for each in panel.built_in())
