@@ -12,5 +12,5 @@ def test_a_pattern_for_paths_is_searched_for(pattern):
 
 def test_one_that_would_never_end_is_stopped_and_named(monkeypatch):
     monkeypatch.setattr(regexes, "_FOR_A_PATH", 0.2)
-    with pytest.raises(CannotFinish, match="`.*build/` did not end"):
+    with pytest.raises(CannotFinish, match=r"`.*build/` did not end"):
         regexes.is_found_in(r"^(\w+/?)*build/", "shop/a_rather_long_name_for_a_module_of_the_shop.py")
