@@ -8,55 +8,77 @@ workflow runs on the draft's branch.
 
 import argparse
 import os
+import shlex
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fixer_bot.forge.workflows import write_workflows
 from tests.forge import jobs, real_gitea, servers
 
 BRANCH = "fixer-bot/issue-1"
+_SHOWN_OF_A_STEP = 2500  # characters
 
 
-@dataclass
+@dataclass(frozen=True)
 class Hosted:
+    """A project on a forge, with one labelled issue."""
+
     remote: str
     login: str  # an HTTP header, for git
     read_token: str
     write_token: str
     variables: dict[str, str]
-    drafts: object  # a function that lists their descriptions
-    comments: object
+    drafts: Callable[[], list[str]]  # their descriptions
+    comments: Callable[[], list[str]]
 
 
 def git(*args: object) -> None:
     subprocess.run(["git", *map(str, args)], check=True)
 
 
-@contextmanager
-def github(repository: Path, title: str, body: str, folder: Path) -> Iterator[Hosted]:
-    bare = folder / "origin.git"
+def with_workflows(repository: Path, forge: str, source: str, copy: Path) -> Path:
+    """A copy of the project in which a maintainer has run `init --ci`, and committed what it wrote."""
+    git("clone", "-q", repository, copy)
+    init = [sys.executable, "-m", "fixer_bot", "init", "--repo", str(copy), "--ci", forge, "--source", source]
+    subprocess.run(init, check=True)
+    git("-C", copy, "add", "-A")
+    git("-C", copy, "-c", "user.name=Owner", "-c", "user.email=owner@example.com", "commit", "-qm", "Add CI")
+    return copy
+
+
+def title_and_body(issue: Path) -> tuple[str, str]:
+    title, _, body = issue.read_text().partition("\n")
+    return title.lstrip("# "), body
+
+
+def bare_copy(repository: Path) -> Path:
+    bare = repository.with_name("origin.git")
     git("init", "-q", "--bare", "-b", "main", bare)
     git("-C", repository, "push", "-q", bare, "HEAD:refs/heads/main")
-    server = servers.GitHub(bare)
-    server.add_issue(1, title, body)
-    yield Hosted(
-        str(bare),
-        "Accept: */*",
-        servers.TOKEN,
-        servers.TOKEN,
-        jobs.forge_variables(server.url, server.api_url, "o/n"),
-        lambda: [pull["body"] for pull in server.pulls.values() if pull["draft"]],
-        lambda: server.said_on(1),
-    )
-    server.close()
+    return bare
 
 
 @contextmanager
-def gitea(repository: Path, title: str, body: str, folder: Path) -> Iterator[Hosted]:
+def github(repository: Path, title: str, body: str) -> Iterator[Hosted]:
+    with closing(servers.GitHub(bare_copy(repository))) as server:
+        server.add_issue(1, title, body)
+        yield Hosted(
+            f"{server.url}/o/n.git",
+            f"Authorization: Basic {servers.LOGIN}",
+            "read-only",
+            servers.TOKEN,
+            jobs.forge_variables(server.url, server.api_url, "o/n"),
+            lambda: [pull["body"] for pull in server.pulls.values() if pull["draft"]],
+            lambda: server.said_on(1),
+        )
+
+
+@contextmanager
+def gitea(repository: Path, title: str, body: str) -> Iterator[Hosted]:
     with real_gitea.serving() as server:
         path, remote = "/repos/owner/project", f"{server.url}/owner/project.git"
         login = f"Authorization: token {server.tokens['owner']}"
@@ -67,20 +89,46 @@ def gitea(repository: Path, title: str, body: str, folder: Path) -> Iterator[Hos
         real_gitea.until(lambda: not server.call("owner", "GET", path)["empty"])
         label = server.call("owner", "POST", f"{path}/labels", name="fixer-bot", color="#00aa00")
         server.call("owner", "POST", f"{path}/issues", title=title, body=body, labels=[label["id"]])
+        variables = jobs.forge_variables(server.url, f"{server.url}/api/v1", "owner/project")
         yield Hosted(
             remote,
             login,
             server.tokens["reader"],
             server.tokens["robot"],
-            jobs.forge_variables(server.url, f"{server.url}/api/v1", "owner/project")
-            | {"GITEA_ACTIONS": "true"},
+            variables | {"GITEA_ACTIONS": "true"},
             lambda: [pull["body"] for pull in server.call("owner", "GET", f"{path}/pulls") if pull["draft"]],
             lambda: [said["body"] for said in server.call("owner", "GET", f"{path}/issues/1/comments")],
         )
 
 
-def run_workflows(arguments: argparse.Namespace, hosted: Hosted, folder: Path) -> bool:
-    fixing, reviewing = write_workflows(arguments.repository, arguments.forge, arguments.source)
+class Log:
+    """Prints each step as it ends, with its CPU time."""
+
+    def __init__(self) -> None:
+        self._spent = self._cpu_seconds()
+
+    @staticmethod
+    def _cpu_seconds() -> float:
+        times = os.times()
+        return times.children_user + times.children_system
+
+    def __call__(self, job: str, step: str, code: int, output: str) -> None:
+        before, self._spent = self._spent, self._cpu_seconds()
+        heading = f"--- {job}: {step}: exit {code}, {self._spent - before:.0f} s"
+        print(f"{heading}\n{output[-_SHOWN_OF_A_STEP:]}".rstrip(), flush=True)
+
+
+def linking(environment: Path) -> str:
+    """A step that stands in for installing fixer-bot."""
+    return f"""
+        ln -s {shlex.quote(str(environment.resolve()))} "$RUNNER_TEMP/fixer-bot"
+        mkdir "$RUNNER_TEMP/bin"
+        ln -s ../fixer-bot/bin/fixer-bot "$RUNNER_TEMP/bin"
+        echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
+    """
+
+
+def run_workflows(arguments: argparse.Namespace, hosted: Hosted, workflows: Path, folder: Path) -> bool:
     checked_out = "main"
 
     def clone(into: Path) -> None:
@@ -93,21 +141,16 @@ def run_workflows(arguments: argparse.Namespace, hosted: Hosted, folder: Path) -
         {"FIXER_BOT_TOKEN": hosted.write_token},
         os.environ | hosted.variables | {"PATH": os.defpath},
         dict(named.split("=") for named in arguments.python),
+        on_step=Log(),
     )
     if arguments.installed:
-        link = f'ln -s "{arguments.installed}" "$RUNNER_TEMP/fixer-bot"; mkdir "$RUNNER_TEMP/bin"'
-        on_path = (
-            'ln -s ../fixer-bot/bin/fixer-bot "$RUNNER_TEMP/bin"; echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"'
-        )
-        runner.stand_ins["Install fixer-bot"] = f"{link}; {on_path}"
-    results = runner.run(fixing)
+        runner.stand_ins["Install fixer-bot"] = linking(arguments.installed)
+    results = runner.run(workflows / "fixer-bot.yml")
     drafts = hosted.drafts()
     if drafts:
         checked_out = BRANCH
         runner.github = {"event": {"pull_request": {"base": {"ref": "main"}}}}
-        results |= runner.run(reviewing)
-    for job, step, code, output in runner.log:
-        print(f"--- {job}: {step}: exit {code}\n{output[-2500:]}".rstrip())
+        results |= runner.run(workflows / "fixer-bot-review.yml")
     print(*drafts, *hosted.comments(), results, sep="\n\n")
     return bool(drafts) and "failure" not in results.values()
 
@@ -119,15 +162,17 @@ def main() -> int:
     parser.add_argument("--forge", choices=["github", "gitea"], default="github")
     parser.add_argument("--source", required=True, help="fixer-bot, as a requirement for pip")
     parser.add_argument("--python", action="append", required=True, metavar="VERSION=BIN")
-    parser.add_argument("--installed", help="an environment with fixer-bot, to spare each job installing it")
+    parser.add_argument(
+        "--installed", type=Path, help="an environment with fixer-bot, to spare each job installing it"
+    )
     arguments = parser.parse_args()
-    title, _, body = arguments.issue.read_text().partition("\n")
     host = github if arguments.forge == "github" else gitea
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        host(arguments.repository, title.lstrip("# "), body, Path(folder)) as hosted,
-    ):
-        return 0 if run_workflows(arguments, hosted, Path(folder)) else 1
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        copy = with_workflows(arguments.repository, arguments.forge, arguments.source, folder / "copy")
+        with host(copy, *title_and_body(arguments.issue)) as hosted:
+            succeeded = run_workflows(arguments, hosted, copy / f".{arguments.forge}/workflows", folder)
+    return 0 if succeeded else 1
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from fixer_bot.cli.stored import find_repository
 @repo_option
 @format_option("text", "json")
 def command(label: str, everything: bool, limit: int, repo: Path, format: str, **named: str | None) -> None:
-    """List the numbers of the labelled issues that have no pull request or comment from fixer-bot yet.
+    """List the numbers of the labelled issues that fixer-bot has not answered yet.
 
     \b
     Example:

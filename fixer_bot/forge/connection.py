@@ -75,13 +75,12 @@ def own_comment(forge: Forge, number: int, kind: marks.Kind, *, on_pull: bool = 
     return None
 
 
-def say(forge: Forge, number: int, body: str, *, on_pull: bool = False) -> None:
+def say(forge: Forge, number: int, body: str, *, on_pull: bool = False, failed: bool = False) -> None:
     """Write our one comment on an issue or a pull request, or update it."""
+    text = marks.marked(body, "status", [marks.FAILED] if failed else [])
 
     def step() -> None:
         earlier = own_comment(forge, number, "status", on_pull=on_pull)
-        forge.comment(
-            number, marks.marked(body, "status"), on_pull=on_pull, replacing=earlier.id if earlier else None
-        )
+        forge.comment(number, text, on_pull=on_pull, replacing=earlier.id if earlier else None)
 
     exactly_once(forge, step)

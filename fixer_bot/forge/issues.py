@@ -88,12 +88,17 @@ def _review_of(forge: Forge, number: int, source: str) -> ReviewRequest:
 
 
 def waiting_issues(forge: Forge, label: str) -> Iterator[Ticket]:
-    """The open issues with a label that have neither a pull request nor a comment from us."""
+    """The open issues with a label that have neither a pull request nor an answer from us."""
     for ticket in forge.labelled(label):
         branch = marks.branch_for(ticket.number)
         if not (
             pulls_from(forge, branch, "open")
-            or own_comment(forge, ticket.number, "status")
+            or _is_answered(forge, ticket.number)
             or pulls_from(forge, branch, "closed")
         ):
             yield ticket
+
+
+def _is_answered(forge: Forge, number: int) -> bool:
+    comment = own_comment(forge, number, "status")
+    return comment is not None and marks.values(comment.body, "status") != [marks.FAILED]

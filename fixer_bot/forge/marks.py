@@ -8,6 +8,7 @@ from typing import Literal
 # status: an issue's one comment. patch: a pull request, with its change's fingerprint.
 # answered: a reply to review, with the keys of the threads.
 Kind = Literal["status", "patch", "answered"]
+FAILED = "failed"  # a status which says that the job broke, and so is no answer to the issue
 _MARK = re.compile(r"\s*<!-- fixer-bot:(\w+)((?: [\w-]+)*) -->")
 
 

@@ -82,7 +82,7 @@ def _report_failure(
         reference = require_reference(issue)
         link = quote(log_url, safe=":/?=&%")
         body = f"**The job failed** before it could open a draft. [Its log]({link}) has more."
-        say(forge, reference.number, f"{body}\n\n{block(cause)}", on_pull=reference.is_pull)
+        say(forge, reference.number, f"{body}\n\n{block(cause)}", on_pull=reference.is_pull, failed=True)
     except FixerBotError as error:
         emit(events.Notice(f"The issue could not be told of this failure: {error}"))
 

@@ -150,7 +150,7 @@ def _project_values(root: Path, projects: list[Project], forge: str) -> dict[str
         "OWN_PYTHON_COMMAND": own_python,
         "INSTALL": install_script(root, projects, "/tmp" if forge == "gitlab" else "$RUNNER_TEMP"),
         "HASHED": ", ".join(f"'**/{name}'" for name in hashed),
-        "NOT_STARTED": json.dumps(marks.marked(_NOT_STARTED, "status")).strip('"'),
+        "NOT_STARTED": json.dumps(marks.marked(_NOT_STARTED, "status", [marks.FAILED])).strip('"'),
     }
 
 

@@ -67,7 +67,7 @@ class Runner:
     env: dict
     pythons: dict = field(default_factory=dict)  # version: its `bin`
     stand_ins: dict = field(default_factory=dict)
-    log: list = field(default_factory=list)  # (job, step, exit code, output)
+    on_step: object = lambda job, step, code, output: None
 
     def run(self, file):
         """Each job's result."""
@@ -105,7 +105,7 @@ class Runner:
             if is_due(step, contexts, failed):
                 take = self._script if "run" in step else self._action
                 code, output = take(step, contexts, env)
-                self.log.append((name, step.get("name") or step["uses"].partition("@")[0], code, output))
+                self.on_step(name, step.get("name") or step["uses"].partition("@")[0], code, output)
                 outcome = "failure" if code else "success"
                 failed |= bool(code) and not step.get("continue-on-error")
             said = dict(line.split("=", 1) for line in outputs.read_text().splitlines())

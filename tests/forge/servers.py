@@ -12,6 +12,7 @@ from itertools import count
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 TOKEN = "-".join(["loopback", "0nly", "t0ken"])
+LOGIN = base64.b64encode(f"x:{TOKEN}".encode()).decode()  # for git over HTTP
 ME = "robot"
 PAGE_SIZE = 2
 

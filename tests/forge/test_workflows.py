@@ -13,6 +13,9 @@ import yaml
 
 from fixer_bot.errors import BadInput
 from fixer_bot.forge import marks, source
+from fixer_bot.forge.connection import connect
+from fixer_bot.forge.issues import waiting_issues
+from fixer_bot.forge.site import find_site
 from fixer_bot.forge.workflows import write_workflows
 from tests.forge import jobs, servers
 
@@ -164,8 +167,26 @@ def test_whichever_installation_fails_the_issue_gets_its_comment(github, tmp_pat
     )
     runner.run(write_workflows(github.project.root, "github", SOURCE)[0])
     [comment] = server.said_on(7)
-    assert marks.values(comment, "status") == []
     assert said in comment and "/o/n/actions/runs/1" in comment
+    assert waiting(github) == [7]
+
+
+def waiting(stage):
+    return [ticket.number for ticket in waiting_issues(connect(find_site("", **stage.named)), "fixer-bot")]
+
+
+def test_where_gitlab_cannot_start_each_waiting_issue_is_told_once(gitlab, tmp_path):
+    server = gitlab.server
+    server.add_issue(8, "Answered", "")
+    server.add_comment(8, servers.ME, marks.marked("No fix.", "status"))
+    telling, sweep = written(tmp_path, "gitlab")["fixer-bot.yml"]["fixer-bot-explain"]["script"]
+    env = os.environ | {"CI_API_V4_URL": server.api_url, "CI_PROJECT_ID": "o%2Fn", "CI_PIPELINE_URL": "LOG"}
+    env.pop("FIXER_BOT", None)
+    for _ in range(2):
+        subprocess.run(["bash", "-eo", "pipefail", "-c", "\n".join([*telling, sweep])], env=env, check=True)
+    [comment] = server.said_on(7)
+    assert "could not start" in comment and comment.endswith("LOG")
+    assert (len(server.said_on(8)), waiting(gitlab)) == (1, [7])
 
 
 def test_running_init_again_follows_the_project_and_keeps_the_source(tmp_path, monkeypatch):

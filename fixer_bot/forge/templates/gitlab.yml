@@ -31,6 +31,21 @@
       deactivate
       unset XDG_CACHE_HOME
 
+# Without fixer-bot, which may be what could not be installed.
+.fixer-bot-telling:
+  script: &telling
+    - |
+      api() {
+        curl --silent --show-error --fail --retry 3 --header "PRIVATE-TOKEN: $GITLAB_TOKEN" \
+          "$CI_API_V4_URL/projects/$CI_PROJECT_ID/$1" "${@:2}"
+      }
+      tell() {
+        log=$CI_PIPELINE_URL on=issues/$1
+        case "$1" in '!'*) on=merge_requests/${1#?} ;; esac
+        api "$on/notes" --output /dev/null --header "Content-Type: application/json" \
+          --data "{\"body\": \"%NOT_STARTED%\"}"
+      }
+
 fixer-bot-review:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
@@ -47,9 +62,9 @@ fixer-bot-review:
 
 fixer-bot-choose:
   rules: &sweeping
-    - if: $CI_PIPELINE_SOURCE == "parent_pipeline" || $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+    - if: &not-sweeping $CI_PIPELINE_SOURCE == "parent_pipeline" || $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
       when: never
-    - if: $FIXER_BOT || $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
+    - if: &asked-to-sweep $FIXER_BOT || $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
   extends: .fixer-bot
   needs: []
   environment: {name: fixer-bot/read, action: access}
@@ -119,13 +134,36 @@ fixer-bot-propose:
     - touch /tmp/fixer-bot-started
     - fixer-bot propose "$CI_PROJECT_DIR/fixer-bot-out" --repo clone --issue "$FIXER_BOT_NUMBER" --log-url "$CI_PIPELINE_URL"
   after_script:
-    # Without fixer-bot, which may be what could not be installed.
+    - *telling
+    - test -e /tmp/fixer-bot-started || tell "$FIXER_BOT_NUMBER"
+
+# Where the issues could not even be chosen, those that are waiting are told so, once.
+fixer-bot-explain:
+  rules:
+    - if: *not-sweeping
+      when: never
+    - if: *asked-to-sweep
+      when: on_failure
+  image: python:%PYTHON%
+  inherit:
+    default: false
+  needs: [{job: fixer-bot-choose, artifacts: false}]
+  environment: {name: fixer-bot/propose, action: access}
+  variables:
+    GIT_STRATEGY: none
+  script:
+    - *telling
     - |
-      if [ ! -e /tmp/fixer-bot-started ]; then
-        log=$CI_PIPELINE_URL on=issues/$FIXER_BOT_NUMBER
-        case "$FIXER_BOT_NUMBER" in '!'*) on=merge_requests/${FIXER_BOT_NUMBER#?} ;; esac
-        curl --silent --show-error --fail --retry 3 --output /dev/null \
-          --header "PRIVATE-TOKEN: $GITLAB_TOKEN" --header "Content-Type: application/json" \
-          --data "{\"body\": \"%NOT_STARTED%\"}" \
-          "$CI_API_V4_URL/projects/$CI_PROJECT_ID/$on/notes"
-      fi
+      case "${FIXER_BOT:-sweep}" in
+        sweep)
+          api "issues?labels=fixer-bot&state=opened&per_page=%SWEEP%" | python -I -c '
+      import json, sys
+      for issue in json.load(sys.stdin):
+          if not issue.get("merge_requests_count"):
+              print(issue["iid"])' | while read -r issue; do
+            notes=$(api "issues/$issue/notes?per_page=100")
+            case "$notes" in *fixer-bot:status*) ;; *) tell "$issue" ;; esac
+          done ;;
+        *[!0-9\!]*) ;;
+        *) tell "$FIXER_BOT" ;;
+      esac
