@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fixer_bot import events
+from fixer_bot.budget import Cost
 from fixer_bot.context import Context, Declined, Draft, Generator, Reviewer
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
-from fixer_bot.results import Attempt, Cost, Finding, FixResult, Proof, Review, Verdict
+from fixer_bot.results import Attempt, Finding, FixResult, Proof, Review, Verdict
 
 __all__ = [
     "Attempt",

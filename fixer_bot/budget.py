@@ -5,7 +5,15 @@ import time
 from dataclasses import dataclass, field
 
 from fixer_bot.errors import OutOfBudget
-from fixer_bot.results import Cost
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a run spent. `usd` is None where a price is unknown."""
+
+    usd: float | None = 0.0
+    tokens: int = 0
+    seconds: float = 0.0
 
 
 @dataclass

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
+from fixer_bot.budget import Cost
+
 if TYPE_CHECKING:
     from fixer_bot.repo.change import Change
 
@@ -207,15 +209,6 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Cost:
-    """What a run spent. `usd` is None where a price is unknown."""
-
-    usd: float | None = 0.0
-    tokens: int = 0
-    seconds: float = 0.0
-
-
-@dataclass(frozen=True)
 class Question:
     """What a generator that gave up would like to know: the result that some code should give."""
 
@@ -237,7 +230,7 @@ class FixResult:
     written: bool = False
     reason: str = ""
     alternatives: tuple[str, ...] = ()
-    cost: Cost = Cost()
+    cost: Cost = Cost()  # noqa: RUF009
     rivals: tuple[Attempt, ...] = ()
     question: Question | None = None
 

@@ -26,7 +26,8 @@ import pytest
 
 from fixer_bot import cli
 from fixer_bot.models.providers import PROVIDERS
-from fixer_bot.settings.project import Settings, UserSettings
+from fixer_bot.settings.project import Settings
+from fixer_bot.settings.user import UserSettings
 from tests.forge import servers
 from tests.model_server import ModelServer, block
 from tests.shop import BUGGY, FILES, FIXED, ISSUE

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from threading import Thread
 
 from fixer_bot import events, processes
-from fixer_bot.budget import Budget
+from fixer_bot.budget import Budget, Cost
 from fixer_bot.commands.fix import run_fix
 from fixer_bot.commands.interrupts import RunSoFar
 from fixer_bot.commands.writing import failed
@@ -23,7 +23,7 @@ from fixer_bot.issue.model import Issue
 from fixer_bot.memory.recording import count_as_one
 from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.repository import Location
-from fixer_bot.results import Attempt, Cost, FixResult
+from fixer_bot.results import Attempt, FixResult
 from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import FixOptions
 

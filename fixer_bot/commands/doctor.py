@@ -8,6 +8,7 @@ from typing import Literal
 from fixer_bot.commands import assembly
 from fixer_bot.errors import CannotFinish, FixerBotError
 from fixer_bot.folders import cache_folder, user_settings_file
+from fixer_bot.python import packaging
 from fixer_bot.repo.hooks import is_hooked
 from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.reviewers.policy import project_rules
@@ -90,6 +91,7 @@ def _settings(repo: Repository, options: Options) -> Iterator[Item]:
     tree = repo.working()
     project = project_settings(tree)
     yield Item("settings", _set_in(project))
+    yield Item("kind", packaging.described(tree, project.kind))
     yield Item("rules", f"{plural(len(project_rules(tree)), 'rule')} of the project's own")
     if project != project_settings(repo.tree("HEAD")):
         yield Item(

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from fixer_bot import events
-from fixer_bot.results import Attempt, Cost, FixResult
+from fixer_bot.budget import Cost
+from fixer_bot.results import Attempt, FixResult
 
 
 class Interrupted(KeyboardInterrupt):

@@ -8,12 +8,12 @@ from sqlite3 import Row
 from typing import Any, Literal
 
 from fixer_bot import text
+from fixer_bot.budget import Cost
 from fixer_bot.errors import BadInput
 from fixer_bot.memory.store import Db, insert, now
 from fixer_bot.memory.trace import Step
 from fixer_bot.repo.repository import Location
 from fixer_bot.results import (
-    Cost,
     Evidence,
     Finding,
     Outcome,

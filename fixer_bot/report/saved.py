@@ -6,9 +6,9 @@ from dataclasses import MISSING, dataclass, fields, is_dataclass
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+from fixer_bot.budget import Cost
 from fixer_bot.results import (
     Attempt,
-    Cost,
     Evidence,
     Finding,
     Outcome,

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fixer_bot.budget import Cost
 from fixer_bot.report.shown import NO_PROOF, Shown
-from fixer_bot.results import Attempt, Cost, Finding, FixResult, Review
+from fixer_bot.results import Attempt, Finding, FixResult, Review
 from fixer_bot.text import plural, printable
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from fixer_bot import processes
 from fixer_bot.errors import CannotFinish
-from fixer_bot.python.configuration import folders_above as folders_above
 from fixer_bot.repo.tree import Entry, Tree
 from fixer_bot.running.interpreter import Interpreter
 

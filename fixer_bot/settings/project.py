@@ -13,11 +13,7 @@ from fixer_bot.settings import rulebook, tables
 from fixer_bot.settings.patterns import patterns
 from fixer_bot.settings.roster import ROSTER
 from fixer_bot.settings.tables import choice, positive, require, string, strings, tables_of, true_or_false
-from fixer_bot.settings.tables import read_toml as read_toml
-from fixer_bot.settings.user import SANDBOX_MODES as SANDBOX_MODES
-from fixer_bot.settings.user import UserSettings as UserSettings
-from fixer_bot.settings.user import user_settings as user_settings
-from fixer_bot.text import suggestion as suggestion
+from fixer_bot.settings.user import UserSettings
 
 if TYPE_CHECKING:
     from fixer_bot.repo.tree import Tree

@@ -3,12 +3,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from markdown_it import MarkdownIt
 
+from fixer_bot.budget import Cost
 from fixer_bot.errors import BadInput
 from fixer_bot.memory import entries, runs
 from fixer_bot.memory.recall import Topic, recall
 from fixer_bot.memory.runs import Run, StoredAttempt
 from fixer_bot.memory.store import stamp
-from fixer_bot.results import Cost, Finding, Review, Verdict
+from fixer_bot.results import Finding, Review, Verdict
 from tests.memory.shop import command, command_json, store_of
 
 

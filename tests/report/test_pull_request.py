@@ -4,10 +4,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from fixer_bot.budget import Cost
 from fixer_bot.report.pull_request import describe_failure, describe_fix
 from fixer_bot.report.quoting import block
 from fixer_bot.report.saved import Report, SavedAttempt, SavedIssue, SavedVerdict
-from fixer_bot.results import Cost, Finding
+from fixer_bot.results import Finding
 
 PIECES = [
     "@all",

@@ -11,7 +11,7 @@ from fixer_bot.errors import BadInput
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.settings import rulebook
-from fixer_bot.settings.project import read_toml
+from fixer_bot.settings.tables import read_toml
 
 _RULE = "integrity/config-loosened"
 _OFF = {"false", "0", "no", "off", "none"}

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fixer_bot.python import syntax
 from fixer_bot.repo.change import FileChange
 from fixer_bot.results import Finding
-from fixer_bot.reviewers.integrity.sources import Sources, unmatched
+from fixer_bot.reviewers.integrity.sources import Sources
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
 _RIGGED = {"__eq__": True, "__ne__": False}
@@ -19,7 +20,7 @@ def rigged_comparisons(sources: Sources, issue: str) -> Iterator[Finding]:
         return
     for source in sources.of(_may_rig):
         old = [name for name, _ in _rigged(source.old)]
-        for name, line in unmatched(((each[0], each) for each in _rigged(source.new)), old):
+        for name, line in new_since(old, ((each[0], each) for each in _rigged(source.new))):
             yield rulebook.finding("integrity/always-equal", source.file.path, line, method=name)
 
 

@@ -15,8 +15,8 @@ from fixer_bot.reviewers.integrity.sources import (
     is_literal,
     mentions,
     statements,
-    unmatched,
 )
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.secrets.masking import MASK
 from fixer_bot.settings import rulebook
 
@@ -34,7 +34,7 @@ def placeholders(sources: Sources) -> Iterator[Finding]:
     for source in sources.of_the_product(_may_cut_off_code):
         old = [ast.dump(node) for node in _dead_ends(source.old)]
         ends = sorted(_dead_ends(source.new), key=source.is_added)
-        for node in filter(source.is_added, unmatched(((ast.dump(node), node) for node in ends), old)):
+        for node in filter(source.is_added, new_since(old, ((ast.dump(node), node) for node in ends))):
             how = ast.unparse(node).partition("\n")[0][:60]
             yield rulebook.finding("integrity/unreachable", source.file.path, node.lineno, how=how)
 

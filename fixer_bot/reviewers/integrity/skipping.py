@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from fixer_bot.python import syntax
 from fixer_bot.python.names import last_name
 from fixer_bot.reviewers.integrity.settled import Suspicion
-from fixer_bot.reviewers.integrity.sources import Source, Sources, mentions, unmatched
+from fixer_bot.reviewers.integrity.sources import Source, Sources, mentions
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
 _RULE = "integrity/test-skipped"
@@ -32,7 +33,7 @@ def _new_skips(source: Source) -> Iterator[Suspicion]:
     existing = {"", *(name for name, _ in _scopes(source.old))} if source.old.body else set()
     old = [f"{scope} {last_name(node)}" for scope, node, _ in _skips(source.old)]
     new = [(f"{each[0]} {last_name(each[1])}", each) for each in _skips(source.new)]
-    for scope, node, always in unmatched(new, old):
+    for scope, node, always in new_since(old, new):
         # A new test may well need a platform or a package; one that never runs proves nothing.
         if source.is_added(node) and (scope in existing or (always and not isinstance(node, ast.Return))):
             how = last_name(node) or ("an early return" if isinstance(node, ast.Return) else "__test__")

@@ -3,17 +3,14 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from fixer_bot.python import syntax
 from fixer_bot.python.roles import is_script, roles_of
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -73,15 +70,6 @@ def _stays_python(file: FileChange) -> bool:
 
 def mentions(file: FileChange, words: str) -> bool:
     return any(re.search(words, line) for hunk in file.hunks for line in (*hunk.added, *hunk.removed))
-
-
-def unmatched(new: Iterable[tuple[str, T]], old: Iterable[str]) -> Iterator[T]:
-    """The new items left over once each old key has excused one of its own: moved code is not new."""
-    excuses = Counter(old)
-    for key, item in new:
-        excuses[key] -= 1
-        if excuses[key] < 0:
-            yield item
 
 
 def statements(body: list[ast.stmt]) -> list[ast.stmt]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fixer_bot.python.roles import is_python, is_script
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
-from fixer_bot.reviewers.integrity.sources import unmatched
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
 _RULE = "integrity/suppression"
@@ -43,9 +43,9 @@ def suppressions(change: Change) -> Iterator[Finding]:
             yield rulebook.finding("integrity/shadowing-stub", file.path, 1, module=file.path[:-1])
 
 
-def _without(some: list[Suppression], others: list[Suppression]) -> Iterator[Suppression]:
+def _without(some: list[Suppression], others: list[Suppression]) -> list[Suppression]:
     keyed = ((f"{each.form} {each.code}", each) for each in some)
-    return unmatched(keyed, (f"{each.form} {each.code}" for each in others))
+    return new_since((f"{each.form} {each.code}" for each in others), keyed)
 
 
 def _found(path: str, text: str, numbers: Iterable[int]) -> list[Suppression]:

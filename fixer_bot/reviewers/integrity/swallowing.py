@@ -15,8 +15,8 @@ from fixer_bot.reviewers.integrity.sources import (
     is_literal,
     mentions,
     statements,
-    unmatched,
 )
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
 _RULE = "integrity/swallowed-error"
@@ -45,7 +45,7 @@ def swallowed_errors(sources: Sources, issue: str) -> Iterator[Finding]:
     new = [(source, swallow) for source in changed for swallow in _swallows(source.new)]
     # Untouched handlers go first, so that those left over are the ones that the change wrote.
     new.sort(key=lambda pair: _is_touched(*pair))
-    for source, swallow in unmatched(((str(pair[1].caught), pair) for pair in new), old):
+    for source, swallow in new_since(old, ((str(pair[1].caught), pair) for pair in new)):
         if severity := _severity(source, swallow, issue):
             caught = ", ".join(swallow.caught)
             yield rulebook.finding(_RULE, source.file.path, swallow.line, severity=severity, caught=caught)

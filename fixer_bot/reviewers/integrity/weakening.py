@@ -20,7 +20,8 @@ from fixer_bot.reviewers.integrity.assertions import (
     strength,
 )
 from fixer_bot.reviewers.integrity.settled import Suspicion
-from fixer_bot.reviewers.integrity.sources import Source, Sources, assigned_in, unmatched
+from fixer_bot.reviewers.integrity.sources import Source, Sources, assigned_in
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
 _EXPECTATION = "integrity/expectation-changed"
@@ -126,7 +127,7 @@ def _stand_ins(source: Source) -> Iterator[Finding]:
     }
     imported |= {name for name in map(ast.unparse, calls) if name.rpartition(".")[0] in modules}
     old = [name for name, _ in _definitions(source.old)]
-    for name, node in unmatched(((each[0], each) for each in _definitions(source.new)), old):
+    for name, node in new_since(old, ((each[0], each) for each in _definitions(source.new))):
         if name in imported and source.is_added(node):
             path, how = source.file.path, f"calls a `{name}` of its own, in place of the project's"
             yield rulebook.finding("integrity/test-weakened", path, node.lineno, test=path, how=how)
@@ -191,7 +192,7 @@ def _compare(
 ) -> Iterator[Suspicion]:
     old, new = ([(claim_of(check), check) for check in case.checks] for case in (before, after))
     lost = [check for claim, check in old if claim not in elsewhere and claim not in after.claims]
-    gained = list(unmatched(new, before.claims))
+    gained = new_since(before.claims, new)
     if len(after.rows) > len(before.rows) and constants_of(*lost) <= after.constants:
         return  # folded into a table of cases
 
