@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from fixer_bot import text
 from fixer_bot.python import syntax
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.running.testing.pytest_options import pytest_section
@@ -23,11 +23,12 @@ _READ_BY_PROGRAM = {"make": ("Makefile", "GNUmakefile"), "tox": ("tox.ini",), "j
 def test_side(change: Change, test_files: Collection[str], test_command: str) -> set[str]:
     """The changed paths that test the product, and are no part of it."""
     scripts = _scripts_of(test_command, change.base)
+    roles = roles_of(change.base)
     found = set()
     for path in change.paths:
         is_stand_in = path not in change.base and _IN_PLACE_OF_A_RUNNER.search(path)
         configures_pytest = pytest_section(path, change.base) != pytest_section(path, change.candidate)
-        is_test = paths.is_test(path) or (path in test_files and posixpath.basename(path).startswith("test"))
+        is_test = roles.is_test(path) or (path in test_files and posixpath.basename(path).startswith("test"))
         if is_test or is_stand_in or configures_pytest or path in scripts or _LOADED_UNASKED.search(path):
             found.add(path)
     return found

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.tree import Tree
 
 _MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py")
@@ -16,7 +16,8 @@ _SAMPLES = re.compile(
 
 def files_by_package(tree: Tree) -> dict[str, list[str]]:
     """Each file under the innermost package that holds it. The top is `""`."""
-    markers = [path for path in tree if posixpath.basename(path) in _MARKERS and not paths.is_test(path)]
+    markers = [path for path in tree if posixpath.basename(path) in _MARKERS]
+    markers = [path for path in markers if not roles_of(tree).is_test(path)]
     folders = {posixpath.dirname(path) for path in markers} - _importable_folders(tree, markers)
     found: dict[str, list[str]] = defaultdict(list)
     for path, entry in tree.entries.items():

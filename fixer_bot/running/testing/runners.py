@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from typing import Protocol
 
-from fixer_bot.repo import paths
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.running.testing.outcomes import file_of, function_of
 from fixer_bot.running.testing.pytest_options import PytestConfiguration, pytest_configuration
@@ -46,7 +46,7 @@ class Pytest:
         wanted = [self._from_top(path) for path in self.configuration.setting("testpaths")]
         searched = [path for path in searched if _is_under(path, wanted)] or searched
         patterns = self.configuration.setting("python_files") or _PYTEST_FILES
-        found = [path for path in searched if _is_named(path, patterns) and not _is_product(path)]
+        found = [path for path in searched if _is_named(path, patterns) and not _is_product(path, tree)]
         return list(dict.fromkeys([*found, *self._doctests(tree, searched)]))
 
     def _from_top(self, path: str) -> str:
@@ -89,7 +89,9 @@ class Unittest:
     def test_files(self, tree: Tree, among: Sequence[str]) -> list[str]:
         reachable = [path for path in among if not self.names_from or path.startswith(f"{self.names_from}/")]
         named = [
-            path for path in reachable if _is_named(path, ["test*.py", "*_test.py"]) and not _is_product(path)
+            path
+            for path in reachable
+            if _is_named(path, ["test*.py", "*_test.py"]) and not _is_product(path, tree)
         ]
         return [path for path in named if all(map(str.isidentifier, self._label(path).split(".")))]
 
@@ -114,7 +116,9 @@ class Command:
 
     def test_files(self, tree: Tree, among: Sequence[str]) -> list[str]:
         return [
-            path for path in among if _is_named(path, ["test*.py", *_PYTEST_FILES]) and not _is_product(path)
+            path
+            for path in among
+            if _is_named(path, ["test*.py", *_PYTEST_FILES]) and not _is_product(path, tree)
         ]
 
     def command(self, tests: Sequence[str] = ()) -> str:
@@ -171,8 +175,8 @@ def _is_named(path: str, patterns: Sequence[str]) -> bool:
     return any(fnmatch(f"/{path}", f"*/{it}") if "/" in it else fnmatch(name, it) for it in patterns)
 
 
-def _is_product(path: str) -> bool:
+def _is_product(path: str, tree: Tree) -> bool:
     """Inside a package, `test.py` or `testing.py` is more often a part of the product than its tests."""
     name = posixpath.basename(path)
     is_vague = name in ("test.py", "testing.py", "testcases.py", "testutils.py")
-    return is_vague and "/" in path and not paths.is_test(path)
+    return is_vague and "/" in path and not roles_of(tree).is_test(path)
