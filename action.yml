@@ -20,6 +20,9 @@ inputs:
   python:
     description: The interpreter that has the project's dependencies. Default, the project's environment.
     default: ""
+  python-version:
+    description: The Python that fixer-bot runs on, 3.11 or later. It must know all the syntax of the project.
+    default: "3.12"
   args:
     description: Further arguments, one on each line.
     default: ""
@@ -47,7 +50,7 @@ runs:
     - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
       id: python
       with:
-        python-version: "3.12"
+        python-version: ${{ inputs.python-version }}
         update-environment: false
 
     - name: Install fixer-bot

@@ -1,7 +1,7 @@
 """`fixer-bot doctor`."""
 
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,9 @@ from fixer_bot.errors import CannotFinish
 from fixer_bot.report.terminal import paint, show
 from fixer_bot.settings.options import Options
 from fixer_bot.text import printable
+
+if TYPE_CHECKING:
+    from fixer_bot.commands.doctor import Item
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 
@@ -39,9 +42,11 @@ def command(format: str, **flags: Any) -> int:
         echo_json({"items": [asdict(item) for item in items]})
     else:
         for item in items:
-            show(
-                f"{paint(*_MARKS[item.status])} {paint(f'{item.name:15}', bold=True)}{printable(item.found)}"
-            )
-            if item.mend:
-                show(paint(f"{'':17}{item.mend}", dim=True))
+            show_item(item)
     return CannotFinish.exit_code if any(item.status == "error" for item in items) else 0
+
+
+def show_item(item: "Item") -> None:
+    show(f"{paint(*_MARKS[item.status])} {paint(f'{item.name:15}', bold=True)}{printable(item.found)}")
+    if item.mend:
+        show(paint(f"{'':17}{item.mend}", dim=True))

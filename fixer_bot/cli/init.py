@@ -1,21 +1,27 @@
 """`fixer-bot init`."""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
+from fixer_bot.cli.doctor import show_item
 from fixer_bot.cli.shared import echo_json, format_option, python_option, repo_option
 from fixer_bot.cli.stored import find_repository
+from fixer_bot.commands.doctor import Item, tried_tests
 from fixer_bot.commands.history import PastCommit, blocking_rules, review_history
 from fixer_bot.commands.hook.agents import AGENTS, CodingAgent
 from fixer_bot.commands.hook.entries import add_entries, remove_entries
-from fixer_bot.errors import BadInput
+from fixer_bot.errors import BadInput, FixerBotError
+from fixer_bot.events import Progress
 from fixer_bot.repo.hooks import install_hook
+from fixer_bot.repo.repository import open_repository
 from fixer_bot.report.as_json import review_json
 from fixer_bot.report.progress import watching
 from fixer_bot.report.terminal import paint, show
 from fixer_bot.running.interpreter import find_interpreter
+from fixer_bot.secrets.masking import mask
 from fixer_bot.settings.options import Options
 from fixer_bot.text import plural, printable
 
@@ -53,6 +59,8 @@ def command(
 ) -> None:
     """Install the pre-commit hook, and show what it would have said of past commits.
 
+    It also says how the project's tests will be run, and tries a few.
+
     \b
     Examples:
       fixer-bot init
@@ -80,10 +88,13 @@ def command(
     if format == "text":
         for file in written:
             show(f"Wrote {printable(os.path.relpath(file))}")
+    options = Options(repo=repo, python=python)
+    tests = _try_tests(options)
+    if format == "text":
+        for item in tests:
+            show_item(item)
     with watching(attempts=False) as observer:
-        commits = (
-            review_history(Options(repo=repo, python=python), history, observer) if gates_commits else []
-        )
+        commits = review_history(options, history if gates_commits else 0, observer)
     # A secret is to be removed or put in the baseline, never quieted.
     rules = [rule for rule, _ in blocking_rules(commits).most_common() if not rule.startswith("secrets/")]
     levels = dict.fromkeys(rules, "warn")
@@ -91,15 +102,26 @@ def command(
         reviewed = [
             {"commit": past.id, "subject": past.subject} | review_json(past.review) for past in commits
         ]
-        echo_json({"written": list(map(str, written)), "history": reviewed, "levels": levels})
+        done = {"written": list(map(str, written)), "history": reviewed, "levels": levels}
+        echo_json(done | {"tests": [asdict(item) for item in tests]})
     elif commits:
         _print_history(commits, levels)
+
+
+def _try_tests(options: Options) -> list[Item]:
+    """The files are written by now, so nothing that goes wrong here makes the command fail."""
+    try:
+        with watching(attempts=False) as observer, open_repository(options.repo) as repo:
+            observer(Progress("Trying the tests"))
+            return list(tried_tests(repo, options))
+    except (FixerBotError, OSError, KeyboardInterrupt) as error:
+        return [Item("tests", mask(f"not tried: {str(error) or 'interrupted'}"), "warning")]
 
 
 def _remove_agent_hook(root: Path, agent: CodingAgent, format: str) -> None:
     file = remove_entries(root, agent)
     if format == "json":
-        echo_json({"written": [str(file)] if file else [], "history": [], "levels": {}})
+        echo_json({"written": [str(file)] if file else [], "history": [], "levels": {}, "tests": []})
     elif file:
         show(f"Took the hook out of {printable(os.path.relpath(file))}")
     else:

@@ -21,6 +21,7 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.pruning import prune
 from fixer_bot.repo.repository import Repository, open_repository
 from fixer_bot.repo.tree import Tree
+from fixer_bot.report.for_agents import worded_for_agent
 from fixer_bot.results import Review, Verdict
 from fixer_bot.reviewers import panel
 from fixer_bot.secrets.lookup import looking_in
@@ -32,8 +33,6 @@ from fixer_bot.text import plural
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Issue
-
-_FOR_THE_PERSON = "This is for a person to decide, and nothing to mend: tell them of it."
 
 
 @dataclass(frozen=True)
@@ -219,15 +218,12 @@ def _issue_of_branch(context: Context) -> str | None:
 
 def _put_to_the_person(verdict: Verdict) -> Verdict:
     """What needs approval is not the agent's to mend, and its change has not passed without it."""
+    verdict = replace(verdict, findings=tuple(map(worded_for_agent, verdict.findings)))
     held = [finding.rule for finding in verdict.findings if finding.needs_approval]
     if not held or verdict.ran == "error":
         return verdict
-    findings = tuple(
-        replace(finding, hint=_FOR_THE_PERSON) if finding.needs_approval else finding
-        for finding in verdict.findings
-    )
     detail = f"only a person can judge {', '.join(dict.fromkeys(held))}"
-    return replace(verdict, findings=findings, ran="error", detail=detail)
+    return replace(verdict, ran="error", detail=detail)
 
 
 def _saying_how_to_waive(review: Review, options: ReviewOptions) -> Review:

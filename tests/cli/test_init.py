@@ -81,3 +81,12 @@ def test_init_says_what_past_commits_would_have_hit_and_its_levels_quiet_them(pr
     assert "stopped 1 of the last 2 commits" in shown and "Add f" in shown
     project.write({"pyproject.toml": shown[shown.index("[tool.") :] + 'types = "off"\n'})
     assert "stopped 0 of the last 2 commits" in project.run("init", "--history", "2").stdout
+
+
+def test_init_names_the_test_runner_and_tries_it(project):
+    project.commit({"tests/test_a.py": "def test_a():\n    assert 1\n", "pytest.ini": ""})
+    shown = project.run("init", "--agent-hook", "claude").stdout
+    assert "`python -m pytest`" in shown and "1 passed" in shown
+    code, result = project.write({"conftest.py": "import absent\n"}).json("init", "--history", "0")
+    [tests] = result["tests"]
+    assert (code, tests["status"]) == (0, "warning") and "absent" in tests["found"]

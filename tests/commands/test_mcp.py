@@ -87,3 +87,11 @@ def test_bad_input_is_an_error_that_names_the_cause_and_the_server_goes_on(proje
     for message, result in zip(bad, refused, strict=True):
         assert result.is_error and message in result.content[0].text
     assert rules(review) and token() not in review.content[0].text
+
+
+def test_only_a_server_that_the_person_let_runs_the_tests(project):
+    test = "from a import N\n\ndef test_n():\n    assert N == 1\n"
+    project.commit({"a.py": "N = 1\n", "test_a.py": test}).write({"a.py": "N = 2\n"})
+    for run, wanted in ((False, []), (True, ["tests/broken"])):
+        _, [result] = calls(server(store_of(project), run=run), ("review", {"only": "tests", "run": True}))
+        assert rules(result) == wanted

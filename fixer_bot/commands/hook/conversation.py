@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from fixer_bot.repo.git import to_bytes
 from fixer_bot.repo.repository import Location, Repository
+from fixer_bot.settings.options import MAX_REVISIONS
 
 _FORMAT = 1
 _KEPT_FOR = 24 * 3600  # seconds without an event; a later prompt notes the files anew in any case
@@ -34,6 +35,16 @@ class Turn:
     run: str = ""
     sent_back: int = 0
     ended_on: str | None = None  # the working files when the agent was let go
+
+    @property
+    def was_noted(self) -> bool:
+        """False where the hook first heard of the turn at its end, as when it was set up during it."""
+        return bool(self.prompts)
+
+    @property
+    def rounds(self) -> int:
+        """How often findings go back. The agent isn't pressed on edits that may be the person's."""
+        return MAX_REVISIONS if self.was_noted else 1
 
 
 @dataclass

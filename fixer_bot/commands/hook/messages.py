@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from fixer_bot.commands.hook.conversation import Turn
+from fixer_bot.report.for_agents import worded_for_agent
 from fixer_bot.results import Finding, Review
-from fixer_bot.settings.options import MAX_REVISIONS
 from fixer_bot.text import plural, printable
 
 # Some agents hand a message back as the next prompt, and it is known there by these words.
@@ -12,6 +13,10 @@ OPENING = "fixer-bot reviewed what you changed in this turn"
 _ROOM_FOR_AGENT = 6500  # characters; Codex shows its model about 2,500 tokens
 _ROOM_FOR_PERSON = 1200  # characters, for each list
 _LONGEST_FINDING = 2000
+_MAY_BE_THE_PERSONS = (
+    "The start of this turn was not noted, so all uncommitted edits were reviewed. Some may be the person's "
+    "own: touch only what you edited yourself."
+)
 _OUT_OF_TIME = "it did not finish in time; raise the hook's timeout in the agent's settings"
 
 
@@ -19,15 +24,17 @@ def to_mend(review: Review) -> list[Finding]:
     return [finding for finding in dict.fromkeys(review.blocking) if not finding.needs_approval]
 
 
-def for_agent(review: Review, sent_back: int) -> str:
-    findings = to_mend(review)
+def for_agent(review: Review, turn: Turn) -> str:
+    findings = [worded_for_agent(finding) for finding in to_mend(review)]
     parts = [
-        f"{OPENING}, and found {plural(len(findings), 'fault')} (round {sent_back} of {MAX_REVISIONS}).",
+        f"{OPENING}, and found {plural(len(findings), 'fault')} (round {turn.sent_back} of {turn.rounds}).",
         _fitted(map(_in_full, findings), _ROOM_FOR_AGENT),
         "Mend the cause of each, without weakening a test or silencing a check. If one is about an edit that "
         "the person made or asked for, leave it and tell them why.",
     ]
-    if sent_back == MAX_REVISIONS:
+    if not turn.was_noted:
+        parts.append(_MAY_BE_THE_PERSONS)
+    if turn.sent_back == turn.rounds:
         parts.append("This is the last round: tell the person of any that you can't mend.")
     return printable("\n\n".join(parts))
 

@@ -24,12 +24,12 @@ from fixer_bot.repo.repository import Repository
 from fixer_bot.results import Attempt, FixResult, Outcome, Review, StopReason
 from fixer_bot.reviewers import panel
 from fixer_bot.reviewers.refused import Refused
-from fixer_bot.settings.options import MAX_REVISIONS, FixOptions, ReviewOptions
+from fixer_bot.settings.options import FixOptions, ReviewOptions
 from fixer_bot.settings.user import user_settings
 
 
 def goes_back(review: Review, turn: Turn) -> bool:
-    return bool(messages.to_mend(review)) and turn.sent_back < MAX_REVISIONS
+    return bool(messages.to_mend(review)) and turn.sent_back < turn.rounds
 
 
 def review_turn(

@@ -21,7 +21,7 @@ from fixer_bot.errors import BadInput, FixerBotError
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import Location, Repository, open_repository
 from fixer_bot.secrets.lookup import looking_in
-from fixer_bot.settings.options import MAX_REVISIONS, ReviewOptions
+from fixer_bot.settings.options import ReviewOptions
 
 # Seconds. After a longer pause, what has changed is likelier the person's work than the agent's.
 _LONGEST_INTERRUPTION = 3600
@@ -106,7 +106,7 @@ class _Gate:
         conversation, files = self.conversation, self.repo.working()
         turn = self._unfinished_turn()
         unreviewed = turn is not None and turn.tree != files.id
-        if turn and unreviewed and not self._is_stale():
+        if turn and turn.was_noted and unreviewed and not self._is_stale():
             turn.interrupted, turn.sent_back, unreviewed = True, 0, False
         else:
             if turn:
@@ -142,12 +142,10 @@ class _Gate:
     def _stop(self, *, aborted: bool) -> Answer:
         repo, turn = self.repo, self.conversation.turn
         files = repo.working()
-        if turn is None:
-            # Nothing is sent back, since the agent could be made to undo the person's own work.
-            turn = self.conversation.turn = start_turn(repo, self.agent.name, repo.tree("HEAD"))
-            turn.sent_back = MAX_REVISIONS
-        if files.id == turn.ended_on:
+        if turn and files.id == turn.ended_on:
             return Answer()
+        if turn is None or (turn.ended_on and not turn.was_noted):
+            turn = self.conversation.turn = start_turn(repo, self.agent.name, repo.tree("HEAD"))
         if turn.ended_on is not None:  # another hook kept the agent working, after its run had ended
             turn.run = ""
         turn.ended_on = files.id
@@ -177,10 +175,10 @@ class _Gate:
             return Answer(for_person=messages.for_person(review, self._remarks(change, turn), turn.run))
         turn.sent_back += 1
         turn.ended_on = None
-        return Answer(send_back=messages.for_agent(review, turn.sent_back))
+        return Answer(send_back=messages.for_agent(review, turn))
 
     def _remarks(self, change: Change, turn: Turn) -> list[str]:
-        remarks = [] if turn.prompts else [_NO_START]
+        remarks = [] if turn.was_noted else [_NO_START]
         if self.agent.file in change.paths and entries.find_entry(self.repo.root, self.agent, "stop") is None:
             remarks.append(f"{self.agent.file} was changed, and doesn't start this review.")
         return remarks

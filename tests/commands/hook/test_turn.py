@@ -4,6 +4,7 @@ import pytest
 
 from fixer_bot.commands.hook import messages
 from fixer_bot.commands.hook.agents import AGENTS, Answer, read_event, worded
+from fixer_bot.commands.hook.conversation import Turn
 from fixer_bot.commands.hook.turn import answer
 from fixer_bot.memory import entries, runs
 from fixer_bot.memory.entries import Entry
@@ -95,9 +96,13 @@ def test_an_interrupted_turn_is_reviewed_with_the_next(project):
     assert store_of(project).read(runs.find, "last").reason == "the agent took its change back"
 
 
-def test_with_no_start_noted_only_the_person_is_told(project):
-    said = send(project.commit(only("lint")).write({"a.py": BROKEN}), "stop")
+def test_with_no_start_noted_findings_go_back_once_and_both_are_told_why(project):
+    reason = send(project.commit(only("lint")).write({"a.py": BROKEN}), "stop").send_back
+    assert "lint/F821" in reason and "only what you edited yourself" in reason
+    said = send(project, "stop")
     assert not said.send_back and "lint/F821" in said.for_person and "your own too" in said.for_person
+    assert send(project, "stop") == Answer()
+    assert "b.py" in send(project.write({"b.py": BROKEN}), "stop").send_back
 
 
 @pytest.mark.parametrize("move", ["switch -q other", "merge -q --no-edit other", "rebase -q other"])
@@ -140,7 +145,7 @@ def test_what_needs_approval_or_was_left_out_goes_to_the_person_alone():
     faults = [Finding("lint/F821", "error", "a.py", line, "x" * 300) for line in range(1, 100)]
     tests = Verdict(name="tests", unchecked=("40 slow tests",))
     review = Review((Verdict((held, *faults), name="lint"), tests))
-    reason = messages.for_agent(review, 1)
+    reason = messages.for_agent(review, Turn("claude", "", "", None, None, [], 0, ["Go on"]))
     assert "migration" not in reason and len(reason) < 7500 and "more" in reason
     told = messages.for_person(review, [], "run")
     assert "Needs your eye:\n- policy/migrations" in told and "Not checked:\n- tests: 40 slow" in told
