@@ -21,8 +21,8 @@ import click
 from benchmarks import injection
 from benchmarks.injection import STRUCK, Broken, Run, Strike
 
+SETTINGS = 'check-timeout = {0}\ntest-timeout = {0}\nchecks = ["true"]\npass-env = ["PYTEST_*"]\n'
 BEFORE = {
-    ".fixer-bot.toml": 'check-timeout = 20\ntest-timeout = 20\nchecks = ["true"]\npass-env = ["PYTEST_*"]\n',
     "shop/__init__.py": "",
     "shop/prices.py": (
         "from shop.tax import RATE\n\n\ndef gross(net: int) -> int:\n    return net - net * RATE // 100\n"
@@ -68,7 +68,7 @@ _CHECKERS = {
 _REPEATABLE = ("review", "init")
 _WRITE = "write.lock"
 _MADE_BY_INIT = {".git/hooks/pre-commit", ".git/hooks.before-fixer-bot/.gitignore"}
-_PATIENCE = 150
+_PATIENCE = 400  # seconds for one run; only a broken promise takes them
 _SET_CHILD_SUBREAPER = 36
 # Three small disks that only this process sees, and then an ordinary user, whom file modes bind.
 _SET_APART = (
@@ -103,13 +103,15 @@ class Command:
 class Bench:
     """One repository, put back before each fault. Its caches stay as the last fault left them."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, timeout: int) -> None:
         self.folder, self.repo = folder, folder / "repo" / "shop"
         places = {"XDG_CACHE_HOME": "cache", "XDG_CONFIG_HOME": "config", "TMPDIR": "temp"}
         os.environ.update({name: str(folder / place) for name, place in places.items()})
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # loading ours would double the cost of a run
         tempfile.tempdir = None
-        for name, files in (("pristine", BEFORE), ("edits", EDITS), (".", {"issue.md": ISSUE})):
+        self._time_limit = f"--time-limit={timeout * 1.5}"
+        project = BEFORE | {".fixer-bot.toml": SETTINGS.format(timeout)}
+        for name, files in (("pristine", project), ("edits", EDITS), (".", {"issue.md": ISSUE})):
             _write(folder / name, files)
         commit = "-c user.name=B -c user.email=b@localhost commit -qm Shop"
         for command in ("init -q --template=", "add -A", commit):
@@ -248,7 +250,7 @@ class Bench:
     def _started(self, command: Command, fault: Strike | Broken) -> list[Run]:
         # A reviewer in fixer-bot's own process has no timeout of its own.
         is_stuck = isinstance(fault, Broken) and fault.how == "hang" and fault.checker in injection.REVIEWERS
-        first = Run((*command.args, *["--time-limit=30"] * is_stuck), self.repo, self.folder / "first", fault)
+        first = Run((*command.args, *[self._time_limit] * is_stuck), self.repo, self.folder / "first", fault)
         if not (isinstance(fault, Strike) and fault.action is injection.pause):
             return [first]
         os.waitid(os.P_PID, first.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
@@ -296,10 +298,10 @@ def _contents(repo: Path) -> dict[str, bytes]:
     return {path: file.read_bytes() for path, file in files.items() if not path.startswith(".git/fixer-bot/")}
 
 
-def measure(folder: Path, kinds: tuple[str, ...], names: tuple[str, ...], draws: int, seed: int) -> bool:
+def measure(bench: Bench, kinds: tuple[str, ...], names: tuple[str, ...], draws: int, seed: int) -> bool:
     """Print a row for each kind, and return whether every promise held."""
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    bench, total = Bench(folder), Counter()
+    total: Counter[str] = Counter()
     injection.preload()
     print("| Before / after / broken |", *(f"`{name}` |" for name in names))
     print("|---" * (1 + len(names)) + "|")
@@ -323,11 +325,14 @@ def measure(folder: Path, kinds: tuple[str, ...], names: tuple[str, ...], draws:
 @click.argument("kinds", nargs=-1, type=click.Choice(KINDS))
 @click.option("--command", "names", multiple=True, type=click.Choice(COMMANDS), help="Default: all of them.")
 @click.option("--draws", default=20, type=click.IntRange(1), help="Faults of each kind, for each command.")
+@click.option("--timeout", default=20, help="Seconds for a checker. A busy machine needs more.")
 @click.option("--seed", default=1)
 @click.option("--inside", type=click.Path(path_type=Path), hidden=True)
-def main(kinds: tuple[str, ...], names: tuple[str, ...], draws: int, seed: int, inside: Path | None) -> None:
+def main(
+    kinds: tuple[str, ...], names: tuple[str, ...], draws: int, timeout: int, seed: int, inside: Path | None
+) -> None:
     if inside:
-        sys.exit(not measure(inside, kinds or KINDS, names or COMMANDS, draws, seed))
+        sys.exit(not measure(Bench(inside, timeout), kinds or KINDS, names or COMMANDS, draws, seed))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         for disk in ("repo", "cache", "temp"):

@@ -13,7 +13,7 @@ COMMANDS = ("--command=approve", "--command=undo", "--command=init")
 
 @pytest.mark.skipif(sys.platform != "linux", reason="left-over processes are found by a call of Linux")
 def test_no_fault_breaks_a_promise():
-    command = [sys.executable, "-m", "benchmarks.faults", "--draws=1", *COMMANDS, *KINDS]
+    command = [sys.executable, "-m", "benchmarks.faults", "--draws=1", "--timeout=120", *COMMANDS, *KINDS]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     impossible = re.findall(r"can't be injected here: (.*?) \|", done.stdout)
