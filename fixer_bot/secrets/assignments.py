@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fixer_bot.secrets.values import Role, looks_random, role_of
 
-_PROMISING = re.compile(r"(?i)pass|pw|secret|key|token|auth|cred|login|identified|curl|jwt|hmac")
+_PROMISING = re.compile(r"(?i)pass|pw|secret|key|token|auth|cred|login|curl|jwt|hmac")
 _NAME = r"(?<![\w.])(?P<name>[A-Za-z_][\w.-]{1,80}+)"
 _LITERAL = (
     r"""[rbuf]{0,2}(?P<quote>\\?(?:"{3}|'{3}|["'`]))(?P<break>(?<="{3}|'{3})\n[ \t+-]*+)?"""
@@ -38,7 +38,7 @@ _UNNAMED = (
             rf"""(?:[Aa]uth ?=? ?|\.login)\(\s*(?:["'][^"'\n]{{1,80}}["']|[\w.]{{1,80}}),\s*{_LITERAL}"""
         ),
     ),
-    ("password", re.compile(rf"""\b(?:PASSWORD|IDENTIFIED BY) (?='){_LITERAL}""")),
+    ("password", re.compile(rf"""\bPASSWORD (?='){_LITERAL}""")),
     ("password", re.compile(r"\blogin \S{1,80}[\s+-]{1,20}password (?P<value>(?=\S*\d)\S{6,200})")),
     ("password", re.compile(r"""curl .{0,200}?(?:-u|--user) ["']?[\w.@-]{1,80}:(?P<value>[^\s"']{6,200})""")),
     ("secret", re.compile(rf"""(?:jwt\.(?:en|de)code\([\w.]{{1,80}},|hmac\.new\()\s*{_LITERAL}""")),

@@ -11,19 +11,20 @@ from urllib.parse import unquote
 from fixer_bot.python.roles import is_python, roles_of
 from fixer_bot.secrets import providers
 from fixer_bot.secrets.assignments import assignments
+from fixer_bot.secrets.commands import in_commands
+from fixer_bot.secrets.private_keys import is_private_key, private_keys
 from fixer_bot.secrets.values import is_credential, is_placeholder, looks_random, vocabulary, words
 from fixer_bot.text import decode, is_binary
 
 _JOINT = re.compile(r"""(?<=[\w+/=:@!.-])(?<!\s.)["'](?:\n-|[\s+\\]|#[^\n]*\n)++[rbuf]?["'](?=[\w+/-])""")
 _JOINED_LIST = re.compile(r"""(?:""|'')\.join\(\s*[\[(][^\])]{1,2000}""")
 _COMMA = re.compile(r"""["'],[\s+]*["']""")
-_PRIVATE_KEY = re.compile(
-    r"(?:BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?[- ]*|Private-Lines: \d+)"
-    r"(?:[\s\"',+#>-]|\\[nr]?|[A-Z][\w-]{1,20}: [^\n\\]{0,80}){1,200}+"
-    r"(?P<value>(?:[A-Za-z0-9+/=]{16,}+|MII[A-Za-z0-9+/=]{8,}+)"
-    r"(?:(?:[ \t\"',]|\\[nr])*+\r?\n?[ \t\"'#>-]{0,40}+(?!END )[A-Za-z0-9+/=]{4,}+(?=[\"'\\\r\n]| -|$))*+)"
-)
 _URL_PASSWORD = re.compile(r"://(?P<user>[^\s:/@\"']{0,100}+):(?P<value>[^\s/\"']{1,200})@(?P<host>[\w.-]*)")
+_SIGNED_URL = r"[?&;](?:sig|Signature|X-(?:Amz|Goog)-Signature)=(?P<value>[\w%+/~=-]{27,})"
+_ENCODED = re.compile(
+    r"(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{28,}+"
+    r"(?:(?<=[A-Za-z0-9+/]{60})\r?\n[ \t]*+[A-Za-z0-9+/]{2,}+(?![^=\s\"']))*+={0,2})"  # it may be wrapped
+)
 _HEADER = re.compile(r"\b(?:Bearer|Basic|Token) (?P<value>[\w+/.=-]{16,})")
 _QUOTED = re.compile(r"""(["'])(?P<value>[A-Za-z0-9+/_-]{28,120}={0,2})\1""")
 _LENIENT = re.compile(
@@ -102,12 +103,15 @@ def _across(joints: list[tuple[int, int]], text: str, path: str | None) -> Itera
 def _candidates(text: str, path: str | None) -> Iterator[Credential]:
     """The surest first, since the first to claim a place keeps it."""
     lenient = path is not None and (roles_of(None).is_test(path) or _LENIENT.search(path) is not None)
-    for match in _PRIVATE_KEY.finditer(text):
-        if not is_placeholder(match["value"][:16]):
-            yield _credential("private-key", "private key", match)
+    for match in private_keys(text):
+        yield _credential("private-key", "private key", match)
     for kind, start, end in providers.tokens(text):
         if not (lenient and "EXAMPLE" in text[start:end] and not is_python(path or "")):
             yield Credential("secrets/token", kind, text[start:end], start, end)
+    yield from _encoded(text, path)
+    for match in re.finditer(_SIGNED_URL, text) if "://" in text and not lenient else ():
+        if looks_random(match["value"]) and not is_placeholder(match["value"]):
+            yield _credential("token", "signed URL", match)
     for match in _URL_PASSWORD.finditer(text):
         is_local = re.search(r"^localhost$|^127\.|(^|\.)example(\.|$)", match["host"]) is not None
         strong = r"(?=.*[A-Z])(?=.*\d)" if lenient else r"\d" if is_local else ""
@@ -120,12 +124,28 @@ def _candidates(text: str, path: str | None) -> Iterator[Credential]:
             yield _credential("hard-coded", "authorization header", match)
     if path is not None and _DATA_FILE.search(path) and not path.endswith(".ipynb"):
         return
-    for name, role, match in assignments(text, path):
+    for name, role, match in (*assignments(text, path), *in_commands(text)):
         if is_credential(role, match["value"], lenient=lenient):
             yield _credential("hard-coded", "password" if role == "password" else "key", match, name)
     for match in _QUOTED.finditer(text):
         if _is_unnamed_key(text, match, lenient or _DATA_FILE.search(path or "") is not None):
             yield _credential("high-entropy", "random string", match)
+
+
+def _encoded(text: str, path: str | None) -> Iterator[Credential]:
+    """Base64 hides nothing, and Kubernetes asks for it."""
+    for match in _ENCODED.finditer(text):
+        decoded = _decoded(match["value"])
+        if is_private_key(decoded):
+            yield _credential("private-key", "private key", match)
+        elif _is_text(decoded):
+            for inner in _candidates(decoded.decode(), path):
+                if inner.rule in ("secrets/token", "secrets/url-password"):
+                    yield Credential(inner.rule, inner.kind, match["value"], *match.span("value"))
+
+
+def _is_text(data: bytes) -> bool:
+    return re.fullmatch(rb"[\s -~]+", data) is not None
 
 
 def _credential(rule: str, kind: str, match: re.Match[str], name: str = "") -> Credential:
@@ -137,7 +157,7 @@ def _is_unnamed_key(text: str, match: re.Match[str], lenient: bool) -> bool:
     if not providers.could_be_token(value) or re.match(r"sha\d+-|pk_|.*(abcdef|ABCDEF|012345)", value):
         return False
     decoded = _decoded(value)
-    if decoded.isascii() and decoded.decode().replace("\n", "").isprintable() and decoded:
+    if _is_text(decoded):
         return any(providers.tokens(decoded.decode()))
     line_start = text.rfind("\n", max(0, match.start() - 200), match.start()) + 1
     before = text[max(line_start, match.start() - 200) : match.start()]

@@ -1,4 +1,4 @@
-"""Tokens known by their shape: the detectors of detect-secrets, and ours for what those miss.
+"""Tokens known by their shape: our own formats, and the detectors of detect-secrets.
 
 Only the detectors' patterns and entropy measure are used. They need none of the library's process-wide
 settings, so no filter drops a line, no baseline loads code, nothing is verified over the network, and any
@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from fixer_bot.errors import CannotFinish
+from fixer_bot.secrets import formats
 from fixer_bot.secrets.values import is_filler, looks_random
 from fixer_bot.settings import rulebook
 
@@ -20,12 +21,6 @@ if TYPE_CHECKING:
 _RUN = re.compile(r"[\w+/=.:-]{20,}")
 _WINDOW, _OVERLAP, _LEAD = 600, 300, 60
 _CANARY = "AKIA" + "Q7" * 8
-
-
-@cache
-def _our_shapes() -> list[tuple[str, re.Pattern[str]]]:
-    shapes = rulebook.rule("secrets/token").table["shapes"]
-    return [(kind, re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){shape}")) for kind, shape in shapes.items()]
 
 
 @cache
@@ -71,11 +66,8 @@ def could_be_token(run: str) -> bool:
 
 def tokens(text: str) -> Iterator[tuple[str, int, int]]:
     """The kind, start and end of each token. Some patterns take quadratic time, so they see only windows."""
+    yield from formats.tokens(text)
     for run in _RUN.finditer(text):
-        for kind, shape in _our_shapes():
-            for match in shape.finditer(text, run.start(), run.end()):
-                if not is_filler(match[0]):
-                    yield kind, *match.span()
         for at in range(run.start(), max(run.start() + 1, run.end() - _OVERLAP), _WINDOW - _OVERLAP):
             end = min(at + _WINDOW, run.end())
             if could_be_token(text[at:end]):

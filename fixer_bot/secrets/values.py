@@ -18,11 +18,20 @@ _FILLER = re.compile(r"(?i)x{6}|0{12}|your[-_]|[-_]here$|placeholder|redacted")
 _PASSWORD_HASH = re.compile(
     r"\$(2[abxy]?|argon2\w*|[156y]|pbkdf2[\w-]*)\$|(pbkdf2|bcrypt|argon2|scrypt|sha1|md5)\w*[$:]"
 )
+# How the output of each tool starts: it is made to be committed, and useless without a key kept elsewhere.
+_CIPHERTEXT = re.compile(
+    r"ENC\[|ENC\(|EJ\[\d"  # SOPS and eyaml, Jasypt, EJSON
+    r"|\$ANSIBLE_VAULT|vault:v\d+:|\{cipher\}|encrypted:\S{60}|\{AQAAAB"  # the last two: dotenvx, Jenkins
+    r"|Ag[A-Za-z0-9+/]{340}"  # Sealed Secrets: the length of an RSA block, then the block
+    r"|AQ[EI]CAH\S{100}|CiQA\S{60}"  # the key services of AWS and Google
+    r"|gAAAAA\S{90}|U2FsdGVkX1|YWdlLWVuY3J5cHRpb24|(hQ[EI]|wc[BF])MA\S{100}"  # Fernet, OpenSSL, age, PGP
+)
 _LOCATION = re.compile(
-    r"\w+://|arn:|[a-z_.~-]*/[\w.-]+/|[A-Z]:\\|[\w./-]+\.(pem|key|json|txt|ya?ml|html|py|crt|env)$"
+    r"(\w+\+)?\w+://|arn:|(vault|ssm|secretsmanager):\S*/|@Microsoft\.KeyVault\("
+    r"|[a-z_.~-]*/[\w.-]+/|[A-Z]:\\|[\w./-]+\.(pem|key|json|txt|ya?ml|html|py|crt|env)$"
 )
 _PATH = re.compile(r"(~|\.\.?)?(/[\w.@ -]+)+/?(:/\S+)*|([\w.-]+/)+([\w.-]+\.[a-z]{1,5})?")
-_UUID_OR_PATTERN = re.compile(r"^\w{8}(-\w{4}){3}-\w{12}$|[\\()\[\]|%]|:.*:")
+_UUID_OR_PATTERN = re.compile(r"^\w{8}(-\w{4}){3}-\w{12}$|[\\()\[\]|%]|:.*:|^[a-z]+(_[a-z]+)+$")
 _NAME_OF_ONE = re.compile(r"(?=.*[-_])[a-z_-]+\d[a-z_-]*|0?12345\d*")
 # Made of generic words, yet nobody writes them to mean "fill this in".
 _BOASTING = re.compile(r"(?i)(my)?[-_]?((super|top|very)[-_]?secret|s3cr[e3]t)[-_]?(key|pass(word)?)?")
@@ -79,7 +88,9 @@ def is_filler(value: str) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
-    if is_filler(value) or _PASSWORD_HASH.match(value) or (is_path(value) and re.search(r"/.*[/.]", value)):
+    if is_filler(value) or _PASSWORD_HASH.match(value) or _CIPHERTEXT.match(value):
+        return True
+    if is_path(value) and re.search(r"/.*[/.]", value):
         return True
     if _TEMPLATE.search(value) or _LOCATION.match(value):
         # A long random string holds a brace or a slash now and then.
