@@ -15,9 +15,12 @@ from fixer_bot.models.prompts import quoted, render
 from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
-from fixer_bot.running.testing.suite import suite_of
+from fixer_bot.running.testing.outcomes import file_of
+from fixer_bot.running.testing.ranking import clues_of_files, nearest_first
+from fixer_bot.running.testing.suite import Suite, suite_of
 
 _FILES_SHOWN, _FILES_OUTLINED, _TESTS_NAMED = 5, 2, 5
+_SYMBOLS_AS_CLUES, _WEIGHT_OF_A_SYMBOL = 3, 3.0  # as much as a changed function weighs in the ranking
 _SHORT_FILE, _LONGEST_SYMBOL, _HEAD, _IMPORTS, _AROUND = 200, 100, 25, 30, 12  # in lines
 _CONVENTIONS = ("AGENTS.md", "CLAUDE.md")
 
@@ -50,7 +53,7 @@ def surroundings(desk: Desk, locations: Sequence[Location], room: int) -> list[s
     return [
         *_conventions(context.base, listing.paths[:1], part_limit(room) // 3),
         render("code", code="\n\n".join(filter(None, code)) or "None was found."),
-        *_testing(context, files[:_FILES_OUTLINED]),
+        *_testing(context, locations),
     ]
 
 
@@ -80,18 +83,35 @@ def _span(lines: Sequence[str], location: Location) -> tuple[int, int]:
     return symbol.start, symbol.start + (_HEAD if symbol.kind == "class" else _LONGEST_SYMBOL)
 
 
-def _testing(context: Context, likeliest: Sequence[str]) -> Iterator[str]:
-    if context.runner is None:
+def _testing(context: Context, locations: Sequence[Location]) -> Iterator[str]:
+    """The nearest tests, and a command that was seen to run one. The trial also settles the runner."""
+    if context.runner is None or not locations:
         return
-    nearest = suite_of(context.runner).nearest(likeliest)[:_TESTS_NAMED]
+    suite = suite_of(context.runner)
+    nearest = _nearest_tests(suite, context.base, locations)
     if not nearest:
         return
+    package = suite.package_of(nearest[0])
+    tried = tuple(suite.by_package(nearest)[package])
     try:
-        command = suite_of(context.runner).command(nearest[:1])
+        run = context.runner.once((_testing, tried), lambda: suite.try_runners(package, tried))
     except CannotRun as error:
-        yield render("tests-do-not-run", why=error)
-    else:
-        yield render("tests", tests=", ".join(nearest), command=quoted(command))
+        yield render("tests-do-not-run", why=quoted(str(error)))
+        return
+    passing = set(map(file_of, run.having("passed")))
+    if not passing:
+        yield render("tests-do-not-run", why=quoted(f"{suite.command(tried)}\n{run.last_words}"))
+        return
+    working = next((file for file in tried if file in passing), tried[0])
+    yield render("tests", tests=", ".join(nearest), command=quoted(suite.command([working])))
+
+
+def _nearest_tests(suite: Suite, base: Tree, locations: Sequence[Location]) -> list[str]:
+    clues = clues_of_files(base, [locations[0].path])
+    for location in locations[:_SYMBOLS_AS_CLUES]:
+        clues.add((location.symbol or "").split("."), _WEIGHT_OF_A_SYMBOL)
+    ranked = nearest_first(base, suite.files(base), clues, suite.history)
+    return [file.path for file in ranked[:_TESTS_NAMED]]
 
 
 def _conventions(base: Tree, likeliest: Sequence[str], limit: int) -> Iterator[str]:

@@ -33,14 +33,17 @@ def symbol_named(lines: Sequence[str], name: str) -> Symbol | None:
 
 def outline_of(path: str, lines: Sequence[str], limit: int) -> str:
     """A Python file's classes and functions, each with its lines, in at most `limit` characters."""
-    rows = [
-        "    " * symbol.name.count(".") + f"{symbol.short_name} {symbol.start}-{symbol.end}"
-        for symbol in symbols_in(lines)
-        if symbol.kind != "variable"
-    ]
-    if not rows or not is_python(path):
+    symbols = [symbol for symbol in symbols_in(lines) if symbol.kind != "variable"]
+    if not symbols or not is_python(path):
         return ""
-    return f"Outline of {path}:\n" + quoted("\n".join(rows), limit)
+    if len(whole := _rows(symbols)) <= limit:
+        return f"Outline of {path}:\n{quoted(whole)}"
+    outermost = [symbol for symbol in symbols if "." not in symbol.name]
+    return f"Outline of {path}, without its methods:\n{quoted(_rows(outermost), limit)}"
+
+
+def _rows(symbols: Sequence[Symbol]) -> str:
+    return "\n".join("    " * it.name.count(".") + f"{it.short_name} {it.start}-{it.end}" for it in symbols)
 
 
 def search(desk: Desk, pattern: str, path: str = "") -> str:
