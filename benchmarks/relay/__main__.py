@@ -5,7 +5,6 @@ python -m benchmarks.relay status DATA_FOLDER WORK    # the conversations, and t
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import time
@@ -35,7 +34,7 @@ def serve(jobs: list[Job], folder: Path, code: Path) -> None:
 
 def _start(job: Job, folder: Path, code: Path) -> subprocess.Popen:
     command = [sys.executable, "-m", "benchmarks.relay.jobs", folder, job.work, job.name]
-    process = subprocess.Popen(command, cwd=code, env=os.environ | {"PYTHONPATH": str(code)})
+    process = subprocess.Popen(command, cwd=code)
     print(f"{job.name} started as process {process.pid}, from {code}", flush=True)
     return process
 
