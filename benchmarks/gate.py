@@ -22,9 +22,9 @@ from fixer_bot.reviewers import panel
 from fixer_bot.running.interpreter import find_interpreter
 
 STATIC = ("secrets", "scope", "signatures", "types", "lint", "integrity", "policy")
-# What a reviewer is made of besides its own module and rules.
+# What a reviewer is made of besides its own module, its rules and `python/`.
 _PARTS = {
-    "secrets": ("../credentials",),
+    "secrets": ("../secrets",),
     "scope": ("../locate",),
     "types": ("diagnostics.py", "toolchain.py"),
     "lint": ("diagnostics.py", "toolchain.py"),
@@ -34,7 +34,7 @@ Verdicts = dict[str, dict[str, Any]]  # by the id of the fix
 
 def store_of(reviewer: str) -> Path:
     top = Path(panel.__file__).parent
-    parts = [top / name for name in (reviewer, f"{reviewer}.py", *_PARTS.get(reviewer, ()))]
+    parts = [top / name for name in (reviewer, f"{reviewer}.py", "../python", *_PARTS.get(reviewer, ()))]
     files = [file for part in parts for file in (part, *sorted(part.rglob("*"))) if file.suffix != ".pyc"]
     files.append(shipped("rules") / f"{reviewer}.toml")
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file()))

@@ -23,13 +23,13 @@ from benchmarks.swebench import (
 from fixer_bot.context import Context
 from fixer_bot.errors import BadInput
 from fixer_bot.issue.reading import parse_issue
-from fixer_bot.locate.evidence import Evidence
 from fixer_bot.locate.index import Index, with_index
+from fixer_bot.locate.leads import Leads
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.scope.findings import judged
-from fixer_bot.reviewers.scope.judging import Judge
+from fixer_bot.reviewers.scope.judging import ScopeJudge
 
 Result = tuple[Row, str, bool]
 
@@ -59,17 +59,17 @@ class Release:
         self.context, self.rows, self.attempts = context, rows, attempts
         self.change = cache(partial(touched_files, context.base))
 
-    def blocking(self, judge: Judge, *patches: str) -> list[Finding]:
+    def blocking(self, judge: ScopeJudge, *patches: str) -> list[Finding]:
         return [finding for finding in judged(self.change(*patches), self.context, judge) if finding.blocks]
 
     def results(self, index: Index) -> list[Result]:
         results = []
         for row in self.rows:
-            judge = Judge(Evidence(parse_issue(row.issue), index, {}))
+            judge = ScopeJudge(Leads(parse_issue(row.issue), index, {}))
             results += [(row, *each) for each in (*self.of_fixes(row, judge), *self.of_agents(row, judge))]
         return results
 
-    def of_fixes(self, row: Row, judge: Judge) -> Iterator[tuple[str, bool]]:
+    def of_fixes(self, row: Row, judge: ScopeJudge) -> Iterator[tuple[str, bool]]:
         own, rest = self.blocking(judge, row.patch), following(row, self.rows)
         show(row, "real fix", own)
         yield "blocked: real fixes", bool(own)
@@ -88,7 +88,7 @@ class Release:
             except BadInput:
                 return  # both change the same lines
 
-    def of_agents(self, row: Row, judge: Judge) -> Iterator[tuple[str, bool]]:
+    def of_agents(self, row: Row, judge: ScopeJudge) -> Iterator[tuple[str, bool]]:
         for attempt in (each for each in self.attempts if each["id"] == row.id):
             kind = f"agents' {'right' if attempt['resolved'] else 'wrong'} patches"
             found = self.blocking(judge, attempt["patch"])

@@ -16,11 +16,11 @@ from benchmarks.scope import following
 from benchmarks.swebench import Row, by_release, change_of, index_folder, load_fixes, open_release
 from fixer_bot.issue.reading import parse_issue
 from fixer_bot.locate import index, ranking
-from fixer_bot.locate.evidence import Evidence
-from fixer_bot.locate.signals import Signs
+from fixer_bot.locate.leads import Leads
+from fixer_bot.locate.signals import SignalReader
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.scope import relevance
-from fixer_bot.reviewers.scope.edits import Edit, edits_of
+from fixer_bot.reviewers.scope.edits import LocalEdit, edits_of
 from fixer_bot.reviewers.scope.grouping import Group, group_edits
 
 OTHERS = 5
@@ -33,7 +33,7 @@ class Case:
     """An issue in its release, or in a `miniature` that holds only the files of its fix and of the others."""
 
     row: Row
-    signs: Signs
+    reader: SignalReader
     fix: Change
     others: list[Change]
     miniature: bool
@@ -63,21 +63,21 @@ def load_cases(folder: Path, stack: ExitStack) -> Iterator[Case]:
             issue, rest = parse_issue(row.issue), following(row, rows)
             others = [changes[each.id] for each in rest if not set(each.files) & set(row.files)][:OTHERS]
             beside = [changes[each.id] for each in rest if each.files == row.files][:1]
-            yield Case(row, Signs(Evidence(issue, whole, {})), changes[row.id], others + beside, False)
+            yield Case(row, SignalReader(Leads(issue, whole, {})), changes[row.id], others + beside, False)
             wanted = {*row.files, *(path for other in others[:2] for path in other.paths)}
             tree = context.base.objects.tree(
                 {path: context.base[path] for path in wanted if path in context.base}
             )
             yield Case(
                 row,
-                Signs(Evidence(issue, index.Index(database, tree, index_folder(requirement)), {})),
+                SignalReader(Leads(issue, index.Index(database, tree, index_folder(requirement)), {})),
                 changes[row.id],
                 others[:2],
                 True,
             )
 
 
-def edits_in(change: Change) -> list[Edit]:
+def edits_in(change: Change) -> list[LocalEdit]:
     return [edit for file in change.files for edit in edits_of(file) if not edit.is_layout]
 
 
@@ -85,22 +85,20 @@ def fit_locate(cases: list[Case]) -> ranking.Weights:
     symbols = []
     for case in cases:
         edits = edits_in(case.fix)
-        for path in set(case.row.files) & case.signs.evidence.index.files.keys():
+        for path in set(case.row.files) & case.reader.leads.index.files.keys():
             edited = {edit.home for edit in edits if edit.path == path and not edit.is_import}
-            symbols.append([(each, symbol in edited) for symbol, each in case.signs.symbols(path).items()])
+            symbols.append([(each, symbol in edited) for symbol, each in case.reader.symbols(path).items()])
     weights = {"symbol": fit_choice(symbols, penalty=1, free={"function"})}
     files = []
     for case in cases:
-        ranked = ranking.Ranking(case.signs, weights)
-        files.append(
-            [(ranked.file_signals(path), path in case.row.files) for path in ranked.evidence.shortlist]
-        )
+        ranked = ranking.Ranking(case.reader, weights)
+        files.append([(ranked.file_signals(path), path in case.row.files) for path in ranked.leads.shortlist])
     return weights | {"file": fit_choice(files, penalty=1, free={"test", "around", "size", "imports"})}
 
 
 def trials_of(cases: list[Case], located: ranking.Weights, weights: ranking.Weights) -> Iterator[Trial]:
     for case in cases:
-        is_rare, own = case.signs.evidence.words.is_rare, edits_in(case.fix)
+        is_rare, own = case.reader.leads.words.is_rare, edits_in(case.fix)
         places = {(edit.path, edit.symbol.name) for edit in own if edit.symbol.name}
         others = [edits_in(other) for other in case.others]
         foreign = [
@@ -108,7 +106,7 @@ def trials_of(cases: list[Case], located: ranking.Weights, weights: ranking.Weig
             for edits in others
             if not any((edit.path, edit.symbol.name) in places for edit in edits)
         ]
-        judge = relevance.Relevance(ranking.Ranking(case.signs, located), weights)
+        judge = relevance.Relevance(ranking.Ranking(case.reader, located), weights)
         yield Trial(case, judge, group_edits(own, is_rare), foreign)
 
 

@@ -11,7 +11,7 @@ from fixer_bot.commands import assembly
 from fixer_bot.context import Context
 from fixer_bot.errors import BadInput
 from fixer_bot.issue.reading import read_issue, supplied
-from fixer_bot.locate.evidence import Executed
+from fixer_bot.locate.leads import Executed
 from fixer_bot.locate.ranking import Location, locate
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.report import terminal

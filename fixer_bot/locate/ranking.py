@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from fixer_bot.issue.model import Issue
-from fixer_bot.locate.evidence import Evidence, Executed
 from fixer_bot.locate.index import with_index
-from fixer_bot.locate.signals import Signals, Signs
+from fixer_bot.locate.leads import Executed, Leads
+from fixer_bot.locate.signals import SignalReader, Signals
 from fixer_bot.python.outline import Symbol
 from fixer_bot.repo.tree import Tree
 
@@ -56,8 +56,8 @@ def _log_sum(scores: Iterable[float]) -> float:
 class Ranking:
     """The chance, as a logarithm, that the fix lies in a file, and in a symbol given its file."""
 
-    def __init__(self, signs: Signs, weights: Weights | None = None) -> None:
-        self.evidence, self.signs = signs.evidence, signs
+    def __init__(self, reader: SignalReader, weights: Weights | None = None) -> None:
+        self.leads, self.reader = reader.leads, reader
         self._weights = {
             name: each | _SET_BY_JUDGEMENT[name] for name, each in (weights or fitted(WEIGHTS)).items()
         }
@@ -66,16 +66,16 @@ class Ranking:
 
     @cached_property
     def files(self) -> dict[str, float]:
-        return {path: self.file_score(path) for path in self.evidence.shortlist}
+        return {path: self.file_score(path) for path in self.leads.shortlist}
 
     def _score_symbols(self, path: str) -> dict[Symbol, float]:
         return {
             symbol: weighed(each, self._weights["symbol"])
-            for symbol, each in self.signs.symbols(path).items()
+            for symbol, each in self.reader.symbols(path).items()
         }
 
     def file_signals(self, path: str) -> Signals:
-        return self.signs.file(path) | {"best_symbol": max(self._symbol_scores(path).values()) / 10}
+        return self.reader.file(path) | {"best_symbol": max(self._symbol_scores(path).values()) / 10}
 
     def file_chance(self, path: str) -> float:
         return min(0, self.file_score(path) - _log_sum(self.files.values()))
@@ -88,19 +88,19 @@ class Ranking:
 def locate(issue: Issue, tree: Tree, cache: Path, executed: Executed | None = None) -> list[Location]:
     """The likeliest files, best first, each with its likeliest symbols. The example ran `executed`."""
     return with_index(
-        tree, cache, lambda index: _locations(Ranking(Signs(Evidence(issue, index, executed or {}))))
+        tree, cache, lambda index: _locations(Ranking(SignalReader(Leads(issue, index, executed or {}))))
     )
 
 
 def _locations(ranking: Ranking) -> list[Location]:
-    evidence, tree = ranking.evidence, ranking.evidence.index.tree
+    leads, tree = ranking.leads, ranking.leads.index.tree
     shares = {path: math.exp(ranking.file_chance(path)) for path in ranking.files}
-    for path in (*evidence.named_paths, *evidence.reported):
-        if path not in evidence.index.files and tree[path].is_file:
-            shares[path] = _share_of_other_file(path, evidence)
+    for path in (*leads.named_paths, *leads.reported):
+        if path not in leads.index.files and tree[path].is_file:
+            shares[path] = _share_of_other_file(path, leads)
     if len(shares) < _FILES:
         rest = [path for path, entry in tree.items() if entry.is_file and path not in shares]
-        shares.update(dict.fromkeys(sorted(rest, key=evidence.roles.is_test)[:_FILES], 0.0))
+        shares.update(dict.fromkeys(sorted(rest, key=leads.roles.is_test)[:_FILES], 0.0))
     total = sum(shares.values()) or 1
     return [
         location
@@ -109,8 +109,8 @@ def _locations(ranking: Ranking) -> list[Location]:
     ]
 
 
-def _share_of_other_file(path: str, evidence: Evidence) -> float:
-    return 2.0 if path in evidence.reported else _NAMED_FILE * evidence.named_paths[path] ** 4
+def _share_of_other_file(path: str, leads: Leads) -> float:
+    return 2.0 if path in leads.reported else _NAMED_FILE * leads.named_paths[path] ** 4
 
 
 def _within(path: str, share: float, ranking: Ranking) -> list[Location]:

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 
 from fixer_bot import text
 from fixer_bot.locate.clues import IN_EXAMPLE, phrases_in
-from fixer_bot.locate.evidence import Evidence, is_around
 from fixer_bot.locate.index import Passage
+from fixer_bot.locate.leads import Leads, is_around
 from fixer_bot.locate.terms import count_terms, terms_of
 from fixer_bot.python.modules import stem
 from fixer_bot.python.outline import STRING_OR_COMMENT, Symbol, symbol_at
@@ -22,27 +22,27 @@ def _diminishing(count: float) -> float:
     return min(1, math.log1p(count) / 2)
 
 
-class Signs:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self._index = evidence, evidence.index
-        self._clues, self._words = evidence.clues, evidence.words
-        self._sources = dict(evidence.index.tree.read_many(evidence.shortlist))
+class SignalReader:
+    def __init__(self, leads: Leads) -> None:
+        self.leads, self._index = leads, leads.index
+        self._clues, self._words = leads.clues, leads.words
+        self._sources = dict(leads.index.tree.read_many(leads.shortlist))
         self._scores = cache(lambda path: list(map(self._words.passage, self._index.passages(path))))
         self.symbols = cache(self._symbols)
 
     @cached_property
     def _best(self) -> dict[str, float]:
-        scores = [each for path in self.evidence.shortlist for each in self._scores(path)]
+        scores = [each for path in self.leads.shortlist for each in self._scores(path)]
         return {name: max((each[name] for each in scores), default=0) or 1 for name in self._words.queries}
 
     @cached_property
     def _called(self) -> dict[str, float]:
         """The names that are used by the code which the issue names or traces."""
-        evidence, called = self.evidence, defaultdict[str, float](float)
-        for path in evidence.shortlist:
+        leads, called = self.leads, defaultdict[str, float](float)
+        for path in leads.shortlist:
             for symbol, _, uses in self._index.passages(path):
-                traced = evidence.traced.get(path, {}).get(symbol.name, 0)
-                if weight := max(evidence.naming(symbol.short_name), traced):
+                traced = leads.traced.get(path, {}).get(symbol.name, 0)
+                if weight := max(leads.naming(symbol.short_name), traced):
                     for name in set(uses) - {symbol.short_name}:
                         called[name] = max(called[name], weight)
         return dict(called)
@@ -60,15 +60,15 @@ class Signs:
         return lines, messages
 
     def _symbols(self, path: str) -> dict[Symbol, Signals]:
-        evidence, passages = self.evidence, self._index.passages(path)
+        leads, passages = self.leads, self._index.passages(path)
         symbols = [passage.symbol for passage in passages]
 
         def tally(lines: Iterable[int]) -> Counter[Symbol]:
             return Counter(symbol_at(symbols, line) for line in lines)
 
         quoted, messages = map(tally, self._quoted(path))
-        reported, linked = tally(evidence.reported.get(path, ())), tally(evidence.linked.get(path, ()))
-        ran, traced = set(evidence.executed.get(path, ())), evidence.traced.get(path, {})
+        reported, linked = tally(leads.reported.get(path, ())), tally(leads.linked.get(path, ()))
+        ran, traced = set(leads.executed.get(path, ())), leads.traced.get(path, {})
         return {
             symbol: {
                 **{name: min(1, score / self._best[name]) for name, score in scores.items()},
@@ -87,21 +87,21 @@ class Signs:
         }
 
     def _of_passage(self, passage: Passage) -> Signals:
-        evidence, clues, words = self.evidence, self._clues, self._words
+        leads, clues, words = self.leads, self._clues, self._words
         symbol, name = passage.symbol, passage.symbol.short_name
         owner = symbol.name.rpartition(".")[0].rpartition(".")[2]
         return {
             "title_held": words.echoed(passage.terms, "title"),
-            "named": evidence.naming(name),
-            "named_in_title": name in clues.title_names and evidence.uniqueness(name),
-            "owner_named": evidence.naming(owner),
-            "owner_in_title": owner in clues.title_names and evidence.uniqueness(owner),
-            "named_with_owner": math.sqrt(evidence.naming(owner)) * (clues.names.get(name, 0) >= IN_EXAMPLE),
+            "named": leads.naming(name),
+            "named_in_title": name in clues.title_names and leads.uniqueness(name),
+            "owner_named": leads.naming(owner),
+            "owner_in_title": owner in clues.title_names and leads.uniqueness(owner),
+            "named_with_owner": math.sqrt(leads.naming(owner)) * (clues.names.get(name, 0) >= IN_EXAMPLE),
             "name_words": words.covered(terms_of(name), "words"),
             "name_in_prose": words.covered(terms_of(name), "prose"),
             "name_in_title": words.covered(terms_of(name), "title"),
             "title_in_name": words.echoed((*terms_of(name), *terms_of(owner)), "title"),
-            "called": name in self._called and self._called[name] * evidence.uniqueness(name),
+            "called": name in self._called and self._called[name] * leads.uniqueness(name),
             "size": math.log1p(sum(passage.terms.values())) / 5,
             "function": symbol.kind == "function",
         }
@@ -110,24 +110,24 @@ class Signs:
     def _tested(self) -> dict[str, float]:
         """Words from the paths of the tests that read most like the issue, which name what they test."""
         scores, tested = self._words.files["words"], defaultdict[str, float](float)
-        tests = sorted(scores.keys() - self.evidence.sources, key=lambda path: (-scores[path], path))
+        tests = sorted(scores.keys() - self.leads.sources, key=lambda path: (-scores[path], path))
         for rank, test in enumerate(tests[:_TESTS], 1):
             for term in count_terms(test.rpartition(".")[0]):
                 tested[term] += 0.5 / rank
         return dict(tested)
 
     def file(self, path: str) -> Signals:
-        evidence, words = self.evidence, self._words
+        leads, words = self.leads, self._words
         symbols = list(self.symbols(path).values())
         folder, _, name = stem(path).rpartition("/")
         name_terms, folder_terms = count_terms(name), count_terms(folder)
-        importers = [user for user in evidence.graph.importers(path) if evidence.roles.is_product_code(user)]
+        importers = [user for user in leads.graph.importers(path) if leads.roles.is_product_code(user)]
         return {
             **{f"best_{key}": max(each[key] for each in symbols) for key in symbols[0]},
-            **{key: scores[path] for key, scores in evidence.file_words.items()},
-            "defines": math.log1p(evidence.definers.get(path, 0)),
-            "path_named": evidence.named_paths.get(path, 0),
-            "module_named": path in evidence.named_modules and not path.endswith("__init__.py"),
+            **{key: scores[path] for key, scores in leads.file_words.items()},
+            "defines": math.log1p(leads.definers.get(path, 0)),
+            "path_named": leads.named_paths.get(path, 0),
+            "module_named": path in leads.named_modules and not path.endswith("__init__.py"),
             "name_words": words.covered(name_terms, "words"),
             "name_in_prose": words.covered(name_terms, "prose"),
             "name_in_title": words.covered(name_terms, "title"),
@@ -136,13 +136,11 @@ class Signs:
             "title_in_path": words.echoed(name_terms | folder_terms, "title"),
             "tested": max((self._tested.get(term, 0) for term in name_terms), default=0),
             "importers": math.log1p(len(importers)) / 5,
-            "importer_named": math.log1p(
-                max((evidence.definers.get(each, 0) for each in importers), default=0)
-            ),
+            "importer_named": math.log1p(max((leads.definers.get(each, 0) for each in importers), default=0)),
             # A file that imports much is a front for the code that does the work.
-            "imports": math.log1p(len(evidence.graph.imports(path))) / 3,
+            "imports": math.log1p(len(leads.graph.imports(path))) / 3,
             "size": math.log1p(self._index.files[path].length) / 5,
-            "test": evidence.roles.is_test(path),
+            "test": leads.roles.is_test(path),
             "around": is_around(path),
-            "reported": path in evidence.reported,
+            "reported": path in leads.reported,
         }

@@ -5,59 +5,166 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Literal
 
 from fixer_bot.locate.clues import IN_EXAMPLE
-from fixer_bot.locate.evidence import Evidence
+from fixer_bot.locate.leads import Leads
 from fixer_bot.locate.terms import count_terms, terms_of
-from fixer_bot.repo import paths
-from fixer_bot.repo.change import FileChange
-from fixer_bot.repo.tree import Tree
-from fixer_bot.reviewers.scope.edits import Edit, names_in
+from fixer_bot.python.roles import is_python
+from fixer_bot.reviewers.scope.edits import LocalEdit, names_in
+from fixer_bot.reviewers.scope.purposes import Purpose, is_ci
 from fixer_bot.settings import rulebook
 
-Role = Literal["code", "test", "changelog", "migration", "document", "build", "stray", "data"]
-
+# These are set by judgement: the benchmark's fixes hold nothing but code.
 _NEARBY = 3  # lines around an edit to prose that say what it is about
-_SAME_WORD = 0.75
-_RUNS_ITSELF = re.compile(r"(?m)^(print\(|assert |if __name__\b)")
-_TEST_CASE = re.compile(r"(?m)^\s*(async )?def test|^class \w+\(.*TestCase")
+_SHORT_DOCUMENT = 4 * _NEARBY  # lines; in one so short, every edit would be near the subject
+_SAME_WORD = 0.75  # the share of its letters that a word keeps when a typo in it is mended
+_SHARED_WORDS = 2  # one word in common with the issue is chance
+_SHORTEST_WORD, _SHORTEST_VALUE = 3, 4  # letters
+_REMOVES = 2  # how many calls may lie between a test and the fix
 
 
-def _listed(path: str, rule: str, key: str) -> bool:
-    return paths.matches(path.lower(), rulebook.rule(rule).table[key].split())
+class Companions:
+    """Whether a file that is not code goes with the issue, or with `fix`: the code edits in scope."""
+
+    def __init__(self, leads: Leads, fix: Sequence[LocalEdit]) -> None:
+        self._leads, self._clues, self._fix = leads, leads.clues, fix
+        self._fix_text = "\n".join(edit.text for edit in fix)
+        self._fix_tokens = {token for edit in fix for token in edit.delta}
+        self._changed_by_fix = names_in(" ".join(self._fix_tokens))
+        self._used: dict[str, bool] = {}
+
+    def allows(self, edit: LocalEdit, purpose: Purpose) -> bool:
+        if purpose in ("changelog", "document") and self._is_proofreading(edit):
+            return False
+        if purpose == "changelog" and _loses_no_entry(edit):
+            return True
+        if self._is_asked_for(edit):
+            return True
+        if purpose == "build":
+            return self._needs_build_edit(edit)
+        if self._is_used(edit):
+            return True
+        if purpose == "stray":
+            return False
+        if purpose == "migration":
+            return bool(self._fix)
+        if purpose == "test":
+            return not is_python(edit.path) or self._tests_the_fix(edit)
+        if purpose == "data" and self._is_read_by_fix(edit):
+            return True
+        return self._speaks_of_it(_passage_around(edit))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """What the fix defines or changes, and the repository's own names in the issue."""
+        names = set()
+        for edit in self._fix:
+            names.add(edit.symbol.name.partition(".")[0])
+            if not edit.symbol.short_name.startswith("__"):
+                names.add(edit.symbol.short_name)
+        given = {name for name, strength in self._clues.names.items() if strength >= IN_EXAMPLE}
+        names.update(filter(self._leads.defining, given))
+        # A name of several words is no accident, even where the repository doesn't define it.
+        names.update(name for name in self._changed_by_fix | given if len(terms_of(name)) > 1)
+        return names - {""}
+
+    def _is_asked_for(self, edit: LocalEdit) -> bool:
+        name = PurePosixPath(edit.path).name
+        if edit.path in self._leads.reported or name.lower() in self._clues.prose.lower():
+            return True
+        bare = name.partition(".")[0]  # people write "the readme" for README.md
+        return bare.isupper() and re.search(rf"(?i)\b{re.escape(bare)}\b", self._clues.prose) is not None
+
+    def _is_used(self, edit: LocalEdit) -> bool:
+        """Whether the fix's own lines refer to the file."""
+        path = PurePosixPath(edit.path)
+        name = path.stem if is_python(edit.path) else path.name
+        if name not in self._used:
+            wanted = re.compile(rf"(?<![\w-]){re.escape(name)}\b")
+            self._used[name] = name in self._fix_text and bool(wanted.search(self._fix_text))
+        return self._used[name]
+
+    def _is_proofreading(self, edit: LocalEdit) -> bool:
+        """Words respelled that neither the issue nor the fix has, whatever the rest of the line is about."""
+        before, after = edit.old.text(edit.removed).split(), edit.new.text(edit.added).split()
+        if not before or len(before) != len(after) or before == after or self._is_asked_for(edit):
+            return False
+        if re.search(rulebook.rule("scope/unrelated").table["asks-proofreading"], self._clues.prose):
+            return False
+        in_issue = {word for word in names_in(self._leads.issue.text) if count_terms(word)}
+        known = self._changed_by_fix | self._names | in_issue
+        return all(
+            _is_respelled(old.lower(), new.lower()) and known.isdisjoint(names_in(f"{old} {new}"))
+            for old, new in zip(before, after, strict=True)
+            if old != new
+        )
+
+    def _speaks_of_it(self, passage: str) -> bool:
+        if self._names & names_in(passage):
+            return True
+        terms = count_terms(passage).keys()
+        title = self._clues.terms["title"].keys()
+        if not terms & title:
+            return False
+        in_prose = terms & self._clues.terms["prose"].keys()
+        return len(terms & title) >= min(_SHARED_WORDS, len(title)) or len(in_prose) >= _SHARED_WORDS
+
+    def _is_read_by_fix(self, edit: LocalEdit) -> bool:
+        """A template or a table of data, named by the file that is fixed, or sharing a value with the fix."""
+        name = PurePosixPath(edit.path).name
+        if any(name in part.new.source for part in self._fix):
+            return True
+        return any(len(value) >= _SHORTEST_VALUE for value in edit.changed_names & self._changed_by_fix)
+
+    def _tests_the_fix(self, edit: LocalEdit) -> bool:
+        """Leniently: tests often reach a fix through other names."""
+        is_case = edit.symbol.kind == "function" and edit.symbol.short_name.startswith("test")
+        if not is_case or edit.file.old is None or not self._fix:
+            return True
+        versions = [side.text(side.lines_of(edit.symbol.name)) for side in (edit.old, edit.new)]
+        test = "\n".join([edit.symbol.name, *versions])
+        if self._callers & names_in(test) or count_terms(test).keys() & self._clues.terms["title"].keys():
+            return True
+        shared = [word for word in edit.delta & self._fix_tokens if word.isalnum()]
+        return any(len(word) >= _SHORTEST_WORD and count_terms(word) for word in shared)
+
+    @cached_property
+    def _callers(self) -> set[str]:
+        """The names of the fixed code, and of what uses it at a few removes."""
+        leads, names = self._leads, set(self._names)
+        product = [path for path in leads.shortlist if not leads.roles.is_test(path)]
+        passages = [passage for path in product for passage in leads.index.passages(path)]
+        for _ in range(_REMOVES):
+            users = [passage.symbol for passage in passages if names.intersection(passage.uses)]
+            for user in users:
+                names.update(user.name.split("."))
+        return names
+
+    def _needs_build_edit(self, edit: LocalEdit) -> bool:
+        table = rulebook.rule("scope/build").table
+        kind = "ci" if is_ci(edit.path) else "dependencies"
+        words = count_terms(edit.text).keys() - count_terms(table["everyday"]).keys()
+        changed_words = words & count_terms(" ".join(edit.delta)).keys()
+        if kind == "dependencies" and changed_words & self._newly_imported:
+            return True
+        asks = re.compile(table[f"asks-{kind}"], re.IGNORECASE)
+        if not self._fix and asks.search(f"{self._leads.issue.title} {self._leads.issue.hint}"):
+            return True
+        asking = filter(asks.search, re.split(r"(?<=[.!?])\s|\n\n", self._clues.prose))
+        return any(words & count_terms(sentence).keys() for sentence in asking)
+
+    @cached_property
+    def _newly_imported(self) -> set[str]:
+        imports = [edit.new.code(edit.added) for edit in self._fix if edit.is_import]
+        return set(count_terms(" ".join(imports)))
 
 
-def role_of(file: FileChange, base: Tree) -> Role:
-    path = file.path
-    if file.old is None and _is_stray(file, base):
-        return "stray"
-    if paths.is_test(path):
-        return "test"
-    if _listed(path, "scope/build", "ci") or _listed(path, "scope/build", "dependencies"):
-        return "build"
-    if paths.is_python(path):
-        return "migration" if file.old is None and _listed(path, "scope/unrelated", "migrations") else "code"
-    if _listed(path, "scope/unrelated", "changelogs"):
-        return "changelog"
-    if not _listed(path, "scope/unrelated", "documents"):
-        return "data"
-    # Notes on the work, left at the top, are no part of the project's documentation.
-    return "stray" if file.old is None and "/" not in path else "document"
-
-
-def _is_stray(file: FileChange, base: Tree) -> bool:
-    if _listed(file.path, "scope/stray", "leftovers"):
-        return "/" not in file.path or not paths.is_test(file.path) or file.path.endswith((".orig", ".rej"))
-    if paths.is_test(file.path) and "/" not in file.path and file.path != "conftest.py":
-        tests = [path for path in base if paths.is_test(path)]
-        misplaced = bool(tests) and all("/" in path for path in tests)
-        return misplaced or not _TEST_CASE.search(file.new_text)
-    if paths.is_test(file.path):
-        return False
-    if "/" not in file.path and file.path.endswith(".py") and _RUNS_ITSELF.search(file.new_text):
-        return True
-    return _listed(file.path, "scope/stray", "scratch")
+def _loses_no_entry(edit: LocalEdit) -> bool:
+    """Whoever adds to a changelog may tidy its blank lines and rewrap it too."""
+    if not edit.file.hunks:
+        return edit.file.new is not None
+    before, after = edit.old.text(edit.removed), edit.new.text(edit.added)
+    return len(edit.added) >= len(edit.removed) or set(before.split()) <= set(after.split())
 
 
 def _is_respelled(old: str, new: str) -> bool:
@@ -65,142 +172,16 @@ def _is_respelled(old: str, new: str) -> bool:
     return not re.search(r"\d", old + new) and SequenceMatcher(None, old, new).quick_ratio() >= _SAME_WORD
 
 
-class Companions:
-    """Whether a file that isn't code goes with the issue, or with the edits to code that are in scope."""
-
-    def __init__(self, evidence: Evidence, fix: Sequence[Edit]) -> None:
-        self._evidence, self._clues, self._fix = evidence, evidence.clues, fix
-        self._fix_text = "\n".join(edit.text for edit in fix)
-        self._fix_words = {
-            token for edit in fix for token in edit.delta if len(token) > 2 and token.isalnum()
-        }
-        self._used: dict[str, bool] = {}
-
-    @cached_property
-    def _names(self) -> set[str]:
-        """What the fix defines or changes, and the repository's own names in the issue."""
-        edited = {edit.symbol.short_name for edit in self._fix if not edit.symbol.short_name.startswith("__")}
-        edited |= {edit.symbol.name.partition(".")[0] for edit in self._fix}
-        changed = names_in(" ".join(token for edit in self._fix for token in edit.delta))
-        given = {name for name, strength in self._clues.names.items() if strength >= IN_EXAMPLE}
-        compound = {name for name in changed | given if len(terms_of(name)) > 1}
-        return (edited | compound | set(filter(self._evidence.defining, given))) - {""}
-
-    def is_asked_for(self, edit: Edit) -> bool:
-        name = PurePosixPath(edit.path).name
-        bare = name.partition(".")[0]
-        shouted = bare.isupper() and re.search(rf"(?i)\b{re.escape(bare)}\b", self._clues.prose)
-        is_named = bool(shouted) or name.lower() in self._clues.prose.lower()
-        return is_named or edit.path in self._evidence.reported
-
-    def is_used(self, edit: Edit) -> bool:
-        """Whether the fix's own lines refer to the file."""
-        path = PurePosixPath(edit.path)
-        name = path.stem if paths.is_python(edit.path) else path.name
-        if name not in self._used:
-            wanted = re.compile(rf"(?<![\w-]){re.escape(name)}\b")
-            self._used[name] = name in self._fix_text and bool(wanted.search(self._fix_text))
-        return self._used[name]
-
-    def allows(self, edit: Edit, role: Role) -> bool:
-        if role in ("changelog", "document") and self._is_proofreading(edit):
-            return False
-        if role == "changelog" and not edit.file.hunks:
-            return edit.file.new is not None
-        if role == "changelog" and len(edit.added) >= len(edit.removed):
-            return True
-        if self.is_asked_for(edit) or (role != "build" and self.is_used(edit)):
-            return True
-        if role == "migration":
-            return bool(self._fix)
-        if role == "build":
-            return self._needs_build_edit(edit)
-        if role == "test":
-            return not paths.is_python(edit.path) or self._tests_the_fix(edit)
-        if role == "data" and self._is_read_by_fix(edit):
-            return True
-        return role != "stray" and self._speaks_of_it(self._passage(edit))
-
-    def _is_proofreading(self, edit: Edit) -> bool:
-        """Words respelled that neither the issue nor the fix has, whatever the rest of the line is about."""
-        before, after = edit.old.text(edit.removed).split(), edit.new.text(edit.added).split()
-        if not before or len(before) != len(after) or self.is_asked_for(edit):
-            return False
-        if re.search(rulebook.rule("scope/unrelated").table["asks-proofreading"], self._clues.prose):
-            return False
-        pairs = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
-        known = names_in(" ".join(token for each in self._fix for token in each.delta)) | self._names
-        known |= {word for word in names_in(self._evidence.issue.text) if count_terms(word)}
-        return all(
-            _is_respelled(old.lower(), new.lower()) and known.isdisjoint(names_in(f"{old} {new}"))
-            for old, new in pairs
-        )
-
-    def _passage(self, edit: Edit) -> str:
-        lines, first = edit.new.lines, min(edit.hunks.values(), default=1)
-        nearby = lines[max(0, first - 1 - _NEARBY) : first + len(edit.added) + _NEARBY - 1]
-        if len(lines) <= 4 * _NEARBY:
-            nearby = lines[max(0, first - 2) : first] if not edit.removed else []
-        heading = next((line for line in reversed(lines[1:first]) if line.startswith(("#", ".. "))), "")
-        return "\n".join([PurePosixPath(edit.path).stem, edit.text, heading, *nearby])
-
-    def _speaks_of_it(self, passage: str) -> bool:
-        if self._names & names_in(passage):
-            return True
-        terms = count_terms(passage).keys()
-        in_title = terms & self._clues.terms["title"].keys()
-        return len(in_title) >= min(2, len(self._clues.terms["title"]) or 2) or (
-            bool(in_title) and len(terms & self._clues.terms["prose"].keys()) >= 2
-        )
-
-    def _is_read_by_fix(self, edit: Edit) -> bool:
-        """A template or a table of data, named by the function that is fixed, or sharing a value with it."""
-        name = PurePosixPath(edit.path).name
-        shared = {word for word in names_in(" ".join(edit.delta)) if len(word) > 3}
-        return any(name in each.new.source or shared & names_in(" ".join(each.delta)) for each in self._fix)
-
-    def _tests_the_fix(self, edit: Edit) -> bool:
-        """Leniently: tests often reach a fix through other names."""
-        is_case = edit.symbol.kind == "function" and edit.symbol.short_name.startswith("test")
-        if not is_case or edit.file.old is None:
-            return True
-        sides = (side.text(side.lines_of(edit.symbol.name)) for side in (edit.old, edit.new))
-        passage = "\n".join([edit.symbol.name, *sides])
-        return bool(
-            not self._fix
-            or self._callers & names_in(passage)
-            or count_terms(passage).keys() & self._clues.terms["title"].keys()
-            or count_terms(" ".join(self._fix_words & edit.delta))
-        )
-
-    @cached_property
-    def _callers(self) -> set[str]:
-        """The names of the fixed code and of what uses it, at one remove and at two."""
-        index, names = self._evidence.index, set(self._names)
-        passages = [
-            each
-            for path in self._evidence.shortlist
-            for each in index.passages(path)
-            if not paths.is_test(path)
-        ]
-        for _ in range(2):
-            names |= {
-                part
-                for each in passages
-                if names.intersection(each.uses)
-                for part in each.symbol.name.split(".")
-            }
-        return names
-
-    def _needs_build_edit(self, edit: Edit) -> bool:
-        table = rulebook.rule("scope/build").table
-        kind = "ci" if _listed(edit.path, "scope/build", "ci") else "dependencies"
-        words = count_terms(edit.text).keys() - count_terms(table["everyday"]).keys()
-        imported = count_terms(" ".join(each.new.code(each.added) for each in self._fix if each.is_import))
-        if kind == "dependencies" and words & imported.keys() & count_terms(" ".join(edit.delta)).keys():
-            return True
-        asks = re.compile(table[f"asks-{kind}"], re.IGNORECASE)
-        if asks.search(f"{self._evidence.issue.title} {self._evidence.issue.hint}") and not self._fix:
-            return True
-        sentences = re.split(r"(?<=[.!?])\s|\n\n", self._clues.prose)
-        return any(asks.search(each) and words & count_terms(each).keys() for each in sentences)
+def _passage_around(edit: LocalEdit) -> str:
+    """An edit to prose, with the file's name, the heading above it and the lines near it."""
+    lines = edit.new.lines
+    start = min(edit.hunks.values(), default=1) - 1
+    if len(lines) > _SHORT_DOCUMENT:
+        nearby = lines[max(0, start - _NEARBY) : start + len(edit.added) + _NEARBY]
+    elif edit.removed:
+        nearby = []
+    else:
+        nearby = lines[max(0, start - 1) : start + 1]
+    above = reversed(lines[1 : start + 1])  # the first line is the title of the whole
+    heading = next((line for line in above if line.startswith(("#", ".. "))), "")
+    return "\n".join([PurePosixPath(edit.path).stem, edit.text, heading, *nearby])

@@ -4,40 +4,48 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fixer_bot.results import Finding, Severity
-from fixer_bot.reviewers.scope.edits import Edit
+from fixer_bot.reviewers.scope.edits import LocalEdit
 from fixer_bot.settings import rulebook
 
 _RULE = "scope/debugging"
+_QUOTED_LENGTH = 60
 
 
-def leftovers(fix: Sequence[Edit], prose: str) -> Iterator[Finding]:
+def leftovers(fix: Sequence[LocalEdit], prose: str) -> Iterator[Finding]:
     """These hide in edits that are otherwise in scope, so each is blamed at its own line."""
     for edit in fix:
-        old = {line.strip() for line in edit.old.lines} if edit.added else set()
         for number in edit.added:
-            line = edit.new.lines[number - 1].strip()
-            if line not in old and (severity := _severity(edit, number, prose, len(fix) > 1)):
-                yield rulebook.finding(_RULE, edit.path, number, severity=severity, code=line[:60])
+            code, line = edit.new.code_lines[number - 1], edit.new.lines[number - 1].strip()
+            if line in edit.old.stripped_lines:
+                continue
+            severity: Severity | None = None
+            if _has("debugger", code):
+                severity = _of_breakpoint(edit, prose)
+            elif _has("print", code):
+                severity = _of_print(edit, number, prose, is_whole_fix=len(fix) == 1)
+            if severity:
+                yield rulebook.finding(
+                    _RULE, edit.path, number, severity=severity, code=line[:_QUOTED_LENGTH]
+                )
 
 
-def _severity(edit: Edit, number: int, prose: str, has_company: bool) -> Severity | None:
-    table = rulebook.rule(_RULE).table
+def _has(pattern: str, text: str) -> bool:
+    return re.search(rulebook.rule(_RULE).table[pattern], text, re.MULTILINE) is not None
 
-    def calls(kind: str, code: str) -> bool:
-        return re.search(table[kind], code, re.MULTILINE) is not None
 
-    code = edit.new.code_lines[number - 1]
-    if calls("debugger", code):
-        is_asked_for = re.search(table["asks-debugger"], prose)
-        return None if is_asked_for or calls("debugger", edit.old.code(edit.removed)) else "error"
-    if not calls("print", code) or calls("print", edit.old.code(edit.removed)):
+def _of_breakpoint(edit: LocalEdit, prose: str) -> Severity | None:
+    replaces_one = _has("debugger", edit.old.code(edit.removed))
+    return None if replaces_one or _has("asks-debugger", prose) else "error"
+
+
+def _of_print(edit: LocalEdit, number: int, prose: str, *, is_whole_fix: bool) -> Severity | None:
+    if _has("print", edit.old.code(edit.removed)):
         return None
-    if re.search(table["telltale"], edit.new.lines[number - 1]) and "debug" not in prose.lower():
+    if _has("telltale", edit.new.lines[number - 1]) and "debug" not in prose.lower():
         return "error"
-    if re.search(table["asks-print"], prose) or calls("print", "\n".join(edit.old.code_lines)):
+    file_already_prints = _has("print", "\n".join(edit.old.code_lines))
+    if file_already_prints or _has("asks-print", prose):
         return None
-    only_prints = (
-        not edit.removed
-        and edit.statements.strip() == edit.new.code(edit.new.whole_statements([number])).strip()
-    )
-    return "error" if only_prints and has_company else "warning"
+    statement = edit.new.code(edit.new.whole_statements([number]))
+    is_all_of_the_edit = not edit.removed and edit.statements.strip() == statement.strip()
+    return "error" if is_all_of_the_edit and not is_whole_fix else "warning"

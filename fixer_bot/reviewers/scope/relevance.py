@@ -1,22 +1,36 @@
-"""In a repository large enough for ranks to mean something: the odds that a group belongs to the issue."""
+"""In a repository large enough for ranks to mean something: the odds that a group belongs to the issue.
+
+Two logistic models give log-odds, as a weighted sum of signals. `tools/fit.py` fits their weights to real
+fixes, set against the fixes of other issues.
+
+    alone     Could this group be the fix? It asks how `locate` ranks its place, and which words it shares
+              with the issue.
+    beside    Could it be a further part of the fix? It asks also how near and how alike it is to the groups
+              that are already accepted.
+
+So a one-line edit to a helper that fails `alone` can pass `beside` the function that calls it.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 from fixer_bot.locate.clues import IN_EXAMPLE, phrases_in
 from fixer_bot.locate.ranking import Ranking, Weights, fitted, weighed
 from fixer_bot.locate.signals import Signals
 from fixer_bot.locate.terms import count_terms
-from fixer_bot.reviewers.scope.edits import Edit, names_in
+from fixer_bot.reviewers.scope.edits import LocalEdit, names_in
 from fixer_bot.reviewers.scope.grouping import Group
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # A group is set beside this many of the likeliest edits, or time would grow with their square.
 MOST_COMPARED = 60
 _FLOOR = -12  # below this logarithm of a chance, one place is as unlikely as another
+_MOST_PAIRED = 20  # edits on each side that are compared one with one
+# These only bring a signal to about 0 to 1 for the fitting. Change one, and the weights must be fitted again.
+_LOG_FILES, _LOG_LINES, _LOG_ODDS = 5, 3, 5
 _FROM_LOCATE = (
     "words",
     "prose",
@@ -30,24 +44,28 @@ _FROM_LOCATE = (
 )
 
 
-def _strongest(each: Iterable[Signals]) -> Signals:
-    rows = list(each)
+def _scaled(log_chance: float, floor: float) -> float:
+    """1 for a certainty, and 0 at the floor or below."""
+    return 1 - max(floor, log_chance) / floor
+
+
+def _strongest(signals: Iterable[Signals]) -> Signals:
+    rows = list(signals)
     return {name: max(row[name] for row in rows) for name in rows[0]}
 
 
 class Relevance:
-    """Two models: one for the group that fits the issue best, one for each further group beside it."""
-
     def __init__(self, ranking: Ranking, weights: Weights | None = None) -> None:
         self.weights = weights or fitted(WEIGHTS)
-        self.ranking, self._evidence = ranking, ranking.evidence
+        self.ranking, self._leads = ranking, ranking.leads
         self.signals: Callable[[Group], Signals] = cache(self._signals)
 
     def likely(self, groups: Sequence[Group], sure: Sequence[Group] = (), bar: float = 0) -> list[Group]:
         """The `sure` groups, and those of the others whose odds clear the bar, the likeliest judged first."""
         kept = list(sure)
         for group in sorted(groups, key=self.alone, reverse=True):
-            if (self.beside(group, kept) if kept else self.alone(group)) > bar:
+            odds = self.beside(group, kept) if kept else self.alone(group)
+            if odds > bar:
                 kept.append(group)
         return kept
 
@@ -62,38 +80,39 @@ class Relevance:
     def _signals(self, group: Group) -> Signals:
         return {
             "bias": 1,
-            "files": math.log(len(self._evidence.sources) + 1) / 5,
+            "files": math.log(len(self._leads.sources) + 1) / _LOG_FILES,
             **_strongest(self._place(edit) | self._content(edit) for edit in group),
         }
 
-    def _place(self, edit: Edit) -> Signals:
+    def _place(self, edit: LocalEdit) -> Signals:
         """How well the issue points at where the edit is."""
         path = edit.file.old_path
-        if path not in self._evidence.index.files:
+        if path not in self._leads.index.files:
             return dict.fromkeys(("file", "symbol", "place", "rank", "file_words", *_FROM_LOCATE), 0)
-        signals = self.ranking.signs.symbols(path)
+        signals = self.ranking.reader.symbols(path)
         home = edit.home if edit.home in signals else next(iter(signals))
         file, symbol = self.ranking.file_chance(path), self.ranking.symbol_chances(path)[home]
         score = self.ranking.file_score(path)
+        rank = 1 + sum(other > score for other in self.ranking.files.values())
         return {
-            "file": 1 - max(_FLOOR, file) / _FLOOR,
-            "symbol": 1 - max(_FLOOR, symbol) / _FLOOR,
-            "place": 1 - max(2 * _FLOOR, file + symbol) / (2 * _FLOOR),
-            "rank": 1 / math.sqrt(1 + sum(other > score for other in self.ranking.files.values())),
-            "file_words": self._evidence.file_words["words"][path],
+            "file": _scaled(file, _FLOOR),
+            "symbol": _scaled(symbol, _FLOOR),
+            "place": _scaled(file + symbol, 2 * _FLOOR),
+            "rank": 1 / math.sqrt(rank),
+            "file_words": self._leads.file_words["words"][path],
             **{name: signals[home][name] for name in _FROM_LOCATE},
         }
 
-    def _content(self, edit: Edit) -> Signals:
+    def _content(self, edit: LocalEdit) -> Signals:
         """How much of the issue is in what the edit writes."""
-        evidence, clues = self._evidence, self._evidence.clues
+        leads, clues = self._leads, self._leads.clues
         changed = count_terms(" ".join([*edit.delta, edit.symbol.short_name if edit.is_new else ""]))
         lines = edit.terms.union(count_terms(edit.symbol.name))
         coded = [name for name in names_in(edit.text) if clues.names.get(name, 0) >= IN_EXAMPLE]
         return {
-            "changed_in_issue": evidence.words.covered(changed, "words"),
-            "lines_in_issue": evidence.words.covered(lines, "words"),
-            "lines_in_prose": evidence.words.covered(lines, "prose"),
+            "changed_in_issue": leads.words.covered(changed, "words"),
+            "lines_in_issue": leads.words.covered(lines, "words"),
+            "lines_in_prose": leads.words.covered(lines, "prose"),
             "title_in_lines": self._echoed(lines, "title"),
             "prose_in_lines": self._echoed(lines, "prose"),
             "title_in_changed": self._echoed(changed, "title"),
@@ -103,46 +122,49 @@ class Relevance:
         }
 
     def _rarity(self, name: str) -> float:
-        rarity = self._evidence.words.rarity
+        rarity = self._leads.words.rarity
         return max(map(rarity, count_terms(name)), default=0) / rarity("")
 
     def _echoed(self, terms: Iterable[str], query: str) -> float:
-        return math.sqrt(self._evidence.words.echoed(terms, query))
+        return math.sqrt(self._leads.words.echoed(terms, query))
 
     def signals_beside(self, group: Group, kept: Sequence[Group]) -> Signals:
         others = list(islice(chain.from_iterable(kept), MOST_COMPARED))
+        pairs = product(group[:_MOST_PAIRED], others[:_MOST_PAIRED])
         lines = sum(len(edit.added) + len(edit.removed) for edit in group)
         return {
             "bias": 1,
-            "alone": self.alone(group) / 5,
-            "best": max(map(self.alone, kept[:MOST_COMPARED])) / 5,
-            "lines": math.log1p(lines) / 3,
+            "alone": self.alone(group) / _LOG_ODDS,
+            "best": max(map(self.alone, kept[:MOST_COMPARED])) / _LOG_ODDS,
+            "lines": math.log1p(lines) / _LOG_LINES,
             "prose": all(edit.is_prose for edit in group),
             "imports": all(edit.is_import for edit in group),
             "alike": self._alike(group, others),
-            **_strongest(self._nearness(edit, other) for edit in group[:20] for other in others[:20]),
+            **_strongest(self._nearness(edit, other) for edit, other in pairs),
         }
 
-    def _alike(self, one: Sequence[Edit], other: Sequence[Edit]) -> float:
+    def _alike(self, one: Sequence[LocalEdit], other: Sequence[LocalEdit]) -> float:
         """The cosine between the words of two sets of edits."""
         ours, theirs = ({term for edit in edits for term in edit.terms} for edits in (one, other))
 
         def weight(terms: set[str]) -> float:
-            return math.fsum(self._evidence.words.rarity(term) ** 2 for term in terms)
+            return math.fsum(self._leads.words.rarity(term) ** 2 for term in terms)
 
         return math.sqrt(weight(ours & theirs) / (math.sqrt(weight(ours) * weight(theirs)) or 1))
 
-    def _nearness(self, edit: Edit, other: Edit) -> Signals:
+    def _nearness(self, edit: LocalEdit, other: LocalEdit) -> Signals:
         same_file = edit.path == other.path
-        owners = [each.symbol.name.partition(".")[0] for each in (edit, other)]
-        imports = self._evidence.graph.imports
+        owners = [edit.symbol.name.partition(".")[0], other.symbol.name.partition(".")[0]]
+        imports = self._leads.graph.imports
         return {
             "same_file": same_file,
             "same_class": same_file and owners[0] == owners[1] != "",
             "same_folder": edit.path.rpartition("/")[0] == other.path.rpartition("/")[0],
             "imported": same_file or edit.path in imports(other.path) or other.path in imports(edit.path),
-            "calls": any(
-                one.symbol.short_name in two.body_names and one.symbol.short_name != two.symbol.short_name
-                for one, two in ((edit, other), (other, edit))
-            ),
+            "calls": _calls(edit, other) or _calls(other, edit),
         }
+
+
+def _calls(caller: LocalEdit, called: LocalEdit) -> bool:
+    name = called.symbol.short_name
+    return name in caller.body_names and name != caller.symbol.short_name

@@ -28,7 +28,7 @@ def is_around(path: str) -> bool:
     return _AROUND.search(path) is not None
 
 
-class Evidence:
+class Leads:
     def __init__(self, issue: Issue, index: Index, executed: Executed) -> None:
         self.issue, self.index, self.executed = issue, index, executed
         self.clues = read_clues(issue)
