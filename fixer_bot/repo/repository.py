@@ -69,7 +69,7 @@ class Location:
 def open_repository(folder: Path | str = ".", budget: Budget | None = None) -> Iterator[Repository]:
     """The repository around `folder`. Trees made through it last until the block ends."""
     location = Location.find(folder, budget)
-    writer.recover(location)
+    writer.recover(location, budget)
     # The first stack is left last, so that it covers the removal of the private folder too.
     with ExitStack() as until_closed, ExitStack() as stack:
         try:
@@ -119,7 +119,7 @@ class Repository:
             prepare()
             self._until_closed.enter_context(processes.uninterrupted())
 
-        return writer.writing(self.location, change, begin)
+        return writer.writing(self.location, change, begin, self.git.budget)
 
     def _named(self, ref: str, kind: str) -> str | None:
         command = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{{kind}}}")

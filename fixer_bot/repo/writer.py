@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import os
 import shutil
 import stat
@@ -20,10 +21,12 @@ from fixer_bot.repo.safety import unsafe_paths
 from fixer_bot.repo.tree import EXECUTABLE, SYMLINK, Tree
 
 if TYPE_CHECKING:
+    from fixer_bot.budget import Budget
     from fixer_bot.repo.change import Change
     from fixer_bot.repo.repository import Location
 
 _FORMAT = 1
+_GRACE = 5  # seconds, in which any other write ends
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,12 @@ class _Step:
 
 
 @contextmanager
-def writing(location: Location, change: Change, prepare: Callable[[], None] = lambda: None) -> Iterator[None]:
+def writing(
+    location: Location,
+    change: Change,
+    prepare: Callable[[], None] = lambda: None,
+    budget: Budget | None = None,
+) -> Iterator[None]:
     """Turn the working files from the change's base into its candidate, and back if the block fails.
 
     `prepare` runs when no other writer can come in between, and may refuse by raising.
@@ -47,7 +55,7 @@ def writing(location: Location, change: Change, prepare: Callable[[], None] = la
     journal = _journal(location)
     try:
         journal.parent.mkdir(mode=0o700, exist_ok=True)
-        with _lock(location):
+        with _lock(location, budget):
             _roll_back(location)
             _plan(location.root, change)  # an edit to the change's own files is the plainest reason to refuse
             prepare()
@@ -63,10 +71,10 @@ def writing(location: Location, change: Change, prepare: Callable[[], None] = la
         raise CannotFinish(f"could not write the change, so nothing was written: {error}") from error
 
 
-def recover(location: Location) -> None:
+def recover(location: Location, budget: Budget | None = None) -> None:
     """Roll back a write that was cut short."""
     if _journal(location).exists():
-        with _lock(location):
+        with _lock(location, budget):
             _roll_back(location)
 
 
@@ -74,8 +82,10 @@ def _journal(location: Location) -> Path:
     return location.git_dir / "fixer-bot" / "journal"
 
 
-def _lock(location: Location) -> FileLock:
-    return FileLock(_journal(location).with_name("write.lock"))
+def _lock(location: Location, budget: Budget | None) -> FileLock:
+    """Another run may have been suspended while it held the lock, so the wait ends with the time limit."""
+    patience = math.inf if budget is None else max(budget.seconds_left, _GRACE)
+    return FileLock(_journal(location).with_name("write.lock"), timeout=patience)
 
 
 def _digest(data: bytes, is_link: bool) -> str:

@@ -4,7 +4,9 @@ import signal
 
 import pytest
 
+from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish
+from fixer_bot.repo import writer
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import SYMLINK, Entry
@@ -146,3 +148,17 @@ def test_nothing_is_written_through_a_symlinked_folder(project, tmp_path):
     with pytest.raises(CannotFinish, match="beyond a symlink"):
         write(context.repo, Change.between(context.base, context.base.edited({"data/x": b""})))
     assert not list((tmp_path / "outside").iterdir())
+
+
+def test_the_wait_for_another_writer_ends_with_the_time_limit(project, monkeypatch):
+    monkeypatch.setattr(writer, "_GRACE", 0)
+    context = project.commit({"a.py": "old\n"}).context()
+    location = context.repo.location
+    change = Change.between(context.base, context.base.edited({"a.py": b"new\n"}))
+    with (
+        writer.writing(location, change.to(context.base)),
+        pytest.raises(CannotFinish, match="nothing was written"),
+        writer.writing(location, change, budget=Budget(time_limit=0)),
+    ):
+        pass
+    assert project.read("a.py") == "old\n"
