@@ -8,7 +8,6 @@ Each verdict is stored under `--label`, so a run that is stopped goes on where i
 import argparse
 import json
 import os
-import resource
 import shlex
 import subprocess
 import sys
@@ -34,17 +33,12 @@ def review(command: str, issue: RealIssue, offer: Offer, work: Path) -> dict:
     if offer.kind == "raises":  # with no issue, so that only the project's tests can catch it
         words = ["review", "--run", "--only", "tests", "--patch", work / "offer.patch"]
     env = os.environ | {"XDG_CACHE_HOME": str(work / "cache")}
-    started, cpu = time.monotonic(), _cpu_seconds()
+    started = time.monotonic()
     line = [command, *words, "--python", environment(issue), "--format", "json"]
     done = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True)
     row = {"id": issue.id, "kind": offer.kind, "name": offer.name, "held_out": issue.held_out}
-    row |= {"exit": done.returncode, "seconds": time.monotonic() - started, "cpu": _cpu_seconds() - cpu}
+    row |= {"exit": done.returncode, "seconds": time.monotonic() - started}
     return row | {"load": os.getloadavg()[0], "report": json.loads(done.stdout or "{}")}
-
-
-def _cpu_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
 
 
 def stored(file: Path) -> dict[tuple[str, str], dict]:

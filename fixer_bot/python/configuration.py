@@ -69,7 +69,11 @@ def section(tree: Tree, path: str, name: str) -> dict[str, str] | None:
 
 def pytest_setting(tree: Tree, name: str, folder: str = "") -> list[str]:
     """The words of one of pytest's settings, for pytest started in `folder`."""
-    given = _pytest_settings(tree, folder).get(name, [])
+    return words_of(pytest_section(tree, pytest_file(tree, folder)) or {}, name)
+
+
+def words_of(settings: Mapping[str, Any], name: str) -> list[str]:
+    given = settings.get(name, [])
     if isinstance(given, list):
         return [str(word) for word in given]
     try:
@@ -79,16 +83,25 @@ def pytest_setting(tree: Tree, name: str, folder: str = "") -> list[str]:
 
 
 @lru_cache(maxsize=32)
-def _pytest_settings(tree: Tree, folder: str) -> Mapping[str, Any]:
-    for name in PYTEST_FILES:
-        path = posixpath.join(folder, name)
-        if name.endswith(".toml"):
-            keys = ("tool", "pytest") if name == "pyproject.toml" else ("pytest",)
-            found = table(tree, path, *keys, "ini_options")
-            if found is None:
-                found = table(tree, path, *keys)
-        else:
-            found = section(tree, path, "tool:pytest" if name == "setup.cfg" else "pytest")
-        if found is not None or (name in _PYTESTS_OWN and path in tree):
-            return found or {}
-    return {}
+def pytest_file(tree: Tree, folder: str) -> str:
+    """The file that configures pytest in `folder`: its own, else the nearest above. Empty if none."""
+    for above in folders_above(posixpath.join(folder, "_")):
+        for name in PYTEST_FILES:
+            if pytest_section(tree, above + name) is not None:
+                return above + name
+    return ""
+
+
+def pytest_section(tree: Tree, path: str) -> Mapping[str, Any] | None:
+    """What a file sets for pytest, if it is a configuration file of pytest's."""
+    name = posixpath.basename(path)
+    if name not in PYTEST_FILES or path not in tree:
+        return None
+    if name.endswith(".toml"):
+        keys = ("tool", "pytest") if name == "pyproject.toml" else ("pytest",)
+        found = table(tree, path, *keys, "ini_options")
+        if found is None:
+            found = table(tree, path, *keys)
+    else:
+        found = section(tree, path, "tool:pytest" if name == "setup.cfg" else "pytest")
+    return {} if found is None and name in _PYTESTS_OWN else found

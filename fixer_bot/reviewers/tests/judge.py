@@ -7,10 +7,10 @@ from collections.abc import Collection
 
 from fixer_bot import text
 from fixer_bot.python import syntax
+from fixer_bot.python.configuration import pytest_section
 from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
-from fixer_bot.running.testing.pytest_options import pytest_section
 
 # Python or the runner loads these unasked, or would find them in place of itself.
 _LOADED_UNASKED = re.compile(
@@ -27,7 +27,7 @@ def test_side(change: Change, test_files: Collection[str], test_command: str) ->
     found = set()
     for path in change.paths:
         is_stand_in = path not in change.base and _IN_PLACE_OF_A_RUNNER.search(path)
-        configures_pytest = pytest_section(path, change.base) != pytest_section(path, change.candidate)
+        configures_pytest = pytest_section(change.base, path) != pytest_section(change.candidate, path)
         is_test = roles.is_test(path) or (path in test_files and posixpath.basename(path).startswith("test"))
         if is_test or is_stand_in or configures_pytest or path in scripts or _LOADED_UNASKED.search(path):
             found.add(path)
