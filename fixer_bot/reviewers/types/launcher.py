@@ -1,36 +1,21 @@
-"""Starting mypy. The first process starts before its arguments are known, as loading is half its time."""
+"""Starting mypy. Loading it is half its time, so that begins before its arguments are known."""
 
 import json
 import math
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
 
 from fixer_bot import processes
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
+from fixer_bot.resident.calling import Resident, idle_seconds
 from fixer_bot.reviewers import toolchain
 
-_STANDING_BY = """\
-import gc, json, os, site, sys
-gc.disable()
-import mypy.defaults, mypy.main
-# A report that the configuration asks for needs lxml, writes anywhere, and turns the cache off.
-if isinstance(getattr(mypy.defaults, "REPORTER_NAMES", None), list):
-    mypy.defaults.REPORTER_NAMES.clear()
-gc.freeze()
-gc.enable()
-arguments, folder, search, plugins = json.load(sys.stdin)
-os.chdir(folder)
-# mypy starts its workers without -I, so they would import a `mypy` that the change adds.
-os.environ.update(MYPYPATH=search, MYPY_NUM_WORKERS="0")
-if plugins:
-    site.addsitedir(plugins)
-sys.argv = ["mypy", *arguments]
-mypy.main.main()
-"""
+_PROGRAM = str(Path(__file__).with_name("mypy_program.py"))
 
 
 class Launcher:
@@ -41,43 +26,75 @@ class Launcher:
         self.site = toolchain.site_packages(context.python)
         self.is_projects_own = self.site is not None and (self.site / "mypy" / "__main__.py").exists()
         self.python = str(context.python.executable) if self.is_projects_own else sys.executable
+        # With -I, a `mypy.py` in the repository is not what gets imported.
+        self._command = [self.python, "-I", "-X", "utf8"]
+        self._environment = toolchain.environment_without("MYPY")
+        self._resident = Resident(self._command, _PROGRAM, self._environment)
         self._waiting: subprocess.Popen[bytes] | None = None
 
-    def stand_by(self) -> subprocess.Popen[bytes]:
-        if self._waiting is None:
-            env = toolchain.environment_without("MYPY")
-            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-            # With -I, a `mypy.py` in the repository is not what gets imported.
-            command = [self.python, "-I", "-X", "utf8", "-c", _STANDING_BY]
-            self._waiting = self._stack.enter_context(
-                processes.start(command, cwd=Path("/"), env=env, pass_fds=(), **pipes)
-            )
-        return self._waiting
+    def stand_by(self) -> None:
+        if idle_seconds():
+            with suppress(OSError):
+                self._resident.start()
+        else:
+            self._waiting = self._started()
 
     def run(
         self, arguments: Sequence[str], cwd: Path, search: str = "", *, plugins: bool = False
     ) -> processes.Exit:
         """With `plugins`, our own mypy may import them from a project on the same version of Python."""
         context = self._context
-        timeout = context.budget.timeout(context.settings.check_timeout)
+        seconds = context.budget.timeout(context.settings.check_timeout)
+        timeout = None if math.isinf(seconds) else seconds
         borrows = (
             plugins
             and not self.is_projects_own
             and toolchain.minor_version(context.python) == sys.version_info.minor
         )
         job = json.dumps([arguments, str(cwd), search, str(self.site) if borrows and self.site else ""])
-        process, self._waiting = self.stand_by(), None
         try:
-            printed = process.communicate(job.encode(), None if math.isinf(timeout) else timeout)
-        except subprocess.TimeoutExpired:
+            return self._by_resident(job.encode(), timeout) or self._by_process(job.encode(), timeout)
+        except (subprocess.TimeoutExpired, TimeoutError):
             raise CannotFinish("mypy ran out of time; raise `check-timeout` or --time-limit") from None
-        return processes.Exit(
-            process.returncode, *(each.decode("utf-8", "surrogateescape") for each in printed)
+
+    def _by_resident(self, job: bytes, timeout: float | None) -> processes.Exit | None:
+        with TemporaryFile() as source, TemporaryFile() as out, TemporaryFile() as err:
+            source.write(job)
+            source.seek(0)
+            run = self._resident.run(["mypy"], "/", {0: source.fileno(), 1: out.fileno(), 2: err.fileno()})
+            if run is None:
+                return None
+            with closing(run), processes.owning(run.process):
+                try:
+                    code = run.wait(timeout)
+                except ConnectionError:
+                    return None
+            processes.require_room(gettempdir())
+            out.seek(0)
+            err.seek(0)
+            return _exit(code, out.read(), err.read())
+
+    def _by_process(self, job: bytes, timeout: float | None) -> processes.Exit:
+        process, self._waiting = self._waiting or self._started(), None
+        out, err = process.communicate(job, timeout)
+        return _exit(process.returncode, out, err)
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [*self._command, _PROGRAM]
+        return self._stack.enter_context(
+            processes.start(command, cwd=Path("/"), env=self._environment, pass_fds=(), **pipes)
         )
+
+
+def _exit(code: int, out: bytes, err: bytes) -> processes.Exit:
+    return processes.Exit(
+        code, out.decode("utf-8", "surrogateescape"), err.decode("utf-8", "surrogateescape")
+    )
 
 
 @contextmanager
 def launching(context: Context) -> Iterator[Launcher]:
-    """Every process that the launcher starts ends with the block."""
+    """Every run that the launcher starts ends with the block."""
     with ExitStack() as stack:
         yield Launcher(context, stack)
