@@ -34,7 +34,6 @@ PACKAGES = {
     "markdown-it-py==3.0.0": "markdown_it",
     "starlette==0.37.2": "starlette",
     "httpcore==1.0.5": "httpcore",
-    "isort==5.13.2": "isort",
 }
 _CONFIG = "[mypy]\ncheck_untyped_defs = True\nignore_missing_imports = True\nno_site_packages = True\n"
 _ERROR = re.compile(r"(?m)^(.+?):\d+: error: (.*?)(?:  \[[a-z-]+\])?$")
@@ -98,7 +97,7 @@ def measure(requirement: str, count: int, seed: int, done: int, folder: Path) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("releases", nargs="*", default=list(PACKAGES), metavar="RELEASE")
-    parser.add_argument("--edits", type=int, default=50, help="for each package")
+    parser.add_argument("--edits", type=int, default=70, help="for each package")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     (CACHE / "callers").mkdir(parents=True, exist_ok=True)

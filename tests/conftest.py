@@ -41,6 +41,7 @@ def isolated(tmp_path_factory, monkeypatch):
     (home / "cache/fixer-bot" / shared.name).symlink_to(shared)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("FIXER_BOT_RESIDENT", "45")  # so that it ends soon after the tests do
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

@@ -1,5 +1,6 @@
 """What the resident process keeps loaded for `fixer-bot review`."""
 
+import gc
 from importlib import import_module
 
 from fixer_bot.cli import main as main
@@ -20,9 +21,12 @@ _LATE_IMPORTS = (
     "detect_secrets.filters.heuristic",
     "detect_secrets.core.plugins.util",
 )
+# A review keeps most of what it makes, so collecting at Python's usual 700 objects only costs time.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def load() -> list[str]:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name, traits in ROSTER.items():
         if not traits.asks_model:
             import_module(f"fixer_bot.reviewers.{name}")

@@ -117,7 +117,7 @@ def _roots_by_use(tree: Tree, modules: list[str], plain: set[str], known: set[st
         for above in folders_above(path):
             if above[:-1] in candidates and tree[path].is_file:
                 inside[above].append(path)
-    taken = {stem(path).partition("/")[0] for path in modules} | sys.stdlib_module_names
+    taken = set(map(stem, {path.partition("/")[0] for path in modules})) | sys.stdlib_module_names
     samples = {folder: paths[:: len(paths) // _SAMPLE + 1] for folder, paths in inside.items()}
     sources = dict(tree.read_many({path for paths in samples.values() for path in paths}))
     for folder, paths in samples.items():

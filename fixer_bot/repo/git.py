@@ -27,6 +27,7 @@ _NEUTRAL = (
     "i18n.logOutputEncoding=UTF-8",
     "push.gpgSign=false",
 )
+_MISSING = "git could not be run; install it and put it on PATH"
 _OLDEST = (2, 33)
 _GRACE = 5  # seconds that any call gets, since a run that has spent its time still needs git to wind up
 _LONGEST_WAIT = 10**6  # a longer one overflows the system's timers
@@ -54,7 +55,7 @@ class Git:
         try:
             import git
         except ImportError as error:  # GitPython looks for git as it is imported
-            raise CannotFinish("git could not be run; install it and put it on PATH") from error
+            raise CannotFinish(_MISSING) from error
 
         # GitPython can add variables but not take them away.
         unset = [f"-u{name}" for name in hook_variables() if name not in self.env]
@@ -63,13 +64,16 @@ class Git:
         is_limited = self.budget.time_limit is not None
         # In a session of its own, git can be killed with the filters that it started, but has no terminal.
         is_apart = is_limited and args[0] not in _MAY_ASK_FOR_A_LOGIN
-        process = tool.execute(
-            [*(["env", *unset] if unset else []), "git", *options, *args],
-            istream=subprocess.PIPE,
-            as_process=True,
-            env=dict(self.env),
-            start_new_session=is_apart,
-        )
+        try:
+            process = tool.execute(
+                [*(["env", *unset] if unset else []), "git", *options, *args],
+                istream=subprocess.PIPE,
+                as_process=True,
+                env=dict(self.env),
+                start_new_session=is_apart,
+            )
+        except git.GitCommandNotFound as error:  # the resident process was started under another PATH
+            raise CannotFinish(_MISSING) from error
         timeout = min(max(self.budget.seconds_left, _GRACE), _LONGEST_WAIT) if is_limited else None
         with owning(process.pid) if is_apart else nullcontext():
             try:

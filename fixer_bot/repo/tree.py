@@ -37,6 +37,7 @@ class Objects:
         self.git = git.using(GIT_OBJECT_DIRECTORY=str(self.folder), GIT_INDEX_FILE=str(folder / "no-index"))
         self._names = itertools.count()
         self._recent: dict[str, bytes] = {}
+        self.rows: dict[str, tuple[str, Entry]] = {}  # of `ls-tree`, each with its path and entry
 
     def read(self, blobs: Iterable[str]) -> Iterator[bytes]:
         """The contents of blobs, in order."""
@@ -93,8 +94,14 @@ class Tree(Mapping[str, Entry]):
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        rows = (row.partition("\t") for row in self.objects.git.fields("ls-tree", "-r", "-z", self.id))
-        return {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in rows}
+        rows = self.objects.git.fields("ls-tree", "-r", "-z", self.id)
+        # Two trees have most rows in common, and reading thousands again shows in the hook's time.
+        known = self.objects.rows
+        for row in rows:
+            if row not in known:
+                about, _, path = row.partition("\t")
+                known[row] = (path, Entry(about[:6], about.rpartition(" ")[2]))
+        return dict(map(known.__getitem__, rows))
 
     def __getitem__(self, path: str) -> Entry:
         return self.entries[path]

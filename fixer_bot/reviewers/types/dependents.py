@@ -18,6 +18,7 @@ from fixer_bot.reviewers.types.edits import edited_in
 # with more than the first amount of it has only the second amount checked: Django has 15 MB.
 MUCH_UNTYPED_CODE = 2_000_000
 UNTYPED_ALLOWANCE = 300_000
+LITTLE_CODE = 40_000  # bytes of importers that are all checked, since that takes a quarter of a second
 
 _CLASS = re.compile(r"\bclass (\w+)(?:\[.*?\])?\(((?:[^()]|\([^()]*\))*)\)")
 
@@ -29,9 +30,16 @@ class Dependents:
 
 
 def dependents(
-    change: Change, checks_untyped_code: Callable[[str], bool], cache: Path | None = None
+    change: Change,
+    checks_untyped_code: Callable[[str], bool],
+    cache: Path | None = None,
+    *,
+    has_plugins: bool = False,
 ) -> Dependents:
-    """The importers, direct or not, that use something affected. None while no interface changes."""
+    """The importers, direct or not, that use something affected. None while no interface changes.
+
+    A plug-in may hand a type to a file that doesn't import it, as Django's does with settings and relations.
+    """
     fresh = Affected()
     own: defaultdict[str, set[str]] = defaultdict(set)
     extended: set[str] = set()
@@ -47,7 +55,9 @@ def dependents(
     if not fresh:
         return Dependents()
 
-    sources = _importers(change, cache)
+    sources = _importers(change, cache, or_any_module=has_plugins)
+    if sum(len(source.text) for source in sources) <= LITTLE_CODE:
+        return Dependents(tuple(sorted({source.path for source in sources} - set(change.paths))))
     allowance = _Allowance(sources, change, checks_untyped_code)
     sources.sort(key=lambda source: _unlikeliness(source, fresh))
     found: set[str] = set()
@@ -71,12 +81,14 @@ def dependents(
     return Dependents(tuple(sorted(found - set(change.paths))), tuple(sorted(allowance.refused)))
 
 
-def _importers(change: Change, cache: Path | None) -> list[Source]:
+def _importers(change: Change, cache: Path | None, *, or_any_module: bool) -> list[Source]:
     """The changed files and all that import them, directly or not, nearest first."""
     deleted = tuple(path for path in change.paths if path not in change.candidate)
     graph = import_graph(change.candidate, cache, deleted)
     readable = set(graph.files)
-    reached = graph.distances(filter(is_python, change.paths))
+    reached = dict.fromkeys(graph.distances(filter(is_python, change.paths)))
+    if or_any_module:
+        reached |= dict.fromkeys(graph.files)
     files = change.candidate.read_many(path for path in reached if path in readable)
     return [Source(path, text.decode(data).replace("\r", "")) for path, data in files]
 

@@ -75,7 +75,9 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
     def checks_untyped_code(path: str) -> bool:
         return mypy.package(path).checks_untyped_code
 
-    users = dependents(change, checks_untyped_code, context.workspace.cache("imports"))
+    has_plugins = any(mypy.package(path).listed("plugins") for path in change.paths)
+    cache = context.workspace.cache("imports")
+    users = dependents(change, checks_untyped_code, cache, has_plugins=has_plugins)
     checked = python_files(change.candidate, filter(is_wanted, [*change.paths, *users.files]))
     if not checked:
         return Verdict.skipped("no Python file to check")

@@ -113,7 +113,8 @@ def family(number, chance):
     return numbered(files), numbered({"m@_0": declared.replace(old, new, 1)})
 
 
-def test_no_error_of_the_whole_project_is_missed_and_none_is_invented(project, tmp_path):
+def test_no_error_of_the_whole_project_is_missed_and_none_is_invented(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("fixer_bot.reviewers.types.dependents.LITTLE_CODE", 0)
     chance = random.Random(SEED)
     before, after = {"shop/__init__.py": ""}, {}
     for number in range(FAMILIES):

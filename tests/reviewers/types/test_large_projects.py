@@ -52,6 +52,11 @@ FILES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def much_code(monkeypatch):
+    monkeypatch.setattr("fixer_bot.reviewers.types.dependents.LITTLE_CODE", 0)
+
+
 def change_to(context, old, new):
     source = context.base.text("shop/cart.py")
     assert old in source
@@ -75,6 +80,20 @@ def change_to(context, old, new):
 def test_other_files_are_checked_only_if_they_may_use_what_changed(project, old, new, expected):
     found = dependents(change_to(project.write(FILES).context(), old, new), lambda path: False)
     assert [path.removesuffix(".py") for path in found.files] == expected.split()
+
+
+def test_where_the_importers_are_little_code_all_are_checked(project, monkeypatch):
+    monkeypatch.setattr("fixer_bot.reviewers.types.dependents.LITTLE_CODE", 2000)
+    change = change_to(project.write(FILES).context(), "LIMIT = 10", "LIMIT = '10'")
+    assert {"limits.py", "bigger.py"} <= set(dependents(change, lambda path: False).files)
+
+
+def test_with_a_plugin_a_file_may_use_a_module_that_it_does_not_import(project):
+    view = "from django.conf import settings\nsettings.LIMIT + 1\n"
+    context = project.write({"settings.py": "LIMIT = 1\n", "view.py": view, "other.py": ""}).context()
+    change = Change.between(context.base, context.base.edited({"settings.py": b"LIMIT = ''\n"}))
+    assert dependents(change, lambda path: False).files == ()
+    assert dependents(change, lambda path: False, has_plugins=True).files == ("view.py",)
 
 
 def test_much_untyped_code_is_checked_nearest_first_and_the_rest_is_owned_up_to(project, monkeypatch):

@@ -49,7 +49,7 @@ def test_the_pydantic_plugin_judges_a_commit_through_pre_commit(project, tmp_pat
     done = subprocess.run(["git", "commit", "-am", "Note"], cwd=project.root, capture_output=True, text=True)
     assert done.returncode == 1
     assert "types/pydantic-field" in done.stderr
-    assert "mypy.main" in (tmp_path / "ran").read_text()
+    assert "mypy_program" in (tmp_path / "ran").read_text()
     project.commit({"src/shop/order.py": ORDER + "    note: str = ''\n"})
 
 
