@@ -11,16 +11,13 @@ import os
 import statistics
 import subprocess
 import sys
-import threading
-import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from benchmarks.caches import own_caches
 from benchmarks.releases import copy_of
+from benchmarks.timing import own_residents, peak_megabytes, timed
 
 HOOKS = """\
 repos:
@@ -49,64 +46,36 @@ class Case:
 
 _RICH, _DJANGO = "rich==13.7.1", "Django==5.0.6"
 _QUERY = "django/db/models/query.py"
+_HUMANIZE = "django/contrib/humanize/templatetags/humanize.py"
+_OR_NOTHING = " or {} * 0\n"
 CASES = (
-    Case(_RICH, "function body", "rich/text.py", "return self._length\n", "return self._length + {} * 0\n"),
     Case(
         _RICH,
-        "module constant",
+        "a body in a cycle",
         "rich/text.py",
-        'JustifyMethod" = "default"',
-        'JustifyMethod" = "default"  # {}',
+        "return self._length\n",
+        "return self._length" + _OR_NOTHING,
     ),
+    Case(_RICH, "another", "rich/table.py", "return len(self.rows)\n", "return len(self.rows)" + _OR_NOTHING),
+    Case(_RICH, "a body in no cycle", "rich/filesize.py", '"1 byte"\n', '"1 byte" + "" * {}\n'),
     Case(_RICH, "no Python", "README.md", "\n## Installing\n", "\n## Installing {}\n"),
     Case(
         _DJANGO,
-        "function body",
+        "a body in a cycle",
         _QUERY,
         "return len(self._result_cache)\n",
-        "return len(self._result_cache) + {} * 0\n",
+        "return len(self._result_cache)" + _OR_NOTHING,
     ),
-    Case(_DJANGO, "module constant", _QUERY, "REPR_OUTPUT_SIZE = 20\n", "REPR_OUTPUT_SIZE = 2{}\n"),
+    Case(_DJANGO, "a constant in a cycle", _QUERY, "REPR_OUTPUT_SIZE = 20\n", "REPR_OUTPUT_SIZE = 2{}\n"),
+    Case(
+        _DJANGO,
+        "a body in no cycle",
+        _HUMANIZE,
+        "abs_value = abs(value)\n",
+        "abs_value = abs(value)" + _OR_NOTHING,
+    ),
     Case(_DJANGO, "no Python", "README.rst", "\nDjango\n", "\nDjango {}\n"),
 )
-
-
-@dataclass(frozen=True)
-class Run:
-    seconds: float
-    cpu: float
-    code: int
-    printed: str
-
-
-def timed(command: Sequence[str | Path], repo: Path) -> Run:
-    before, started = os.times(), time.perf_counter()
-    done = subprocess.run(command, cwd=repo, capture_output=True, text=True)
-    seconds, after = time.perf_counter() - started, os.times()
-    return Run(seconds, sum(after[2:4]) - sum(before[2:4]), done.returncode, done.stdout)
-
-
-def _family(pid: int | str) -> list[str]:
-    with suppress(OSError):
-        lists = (file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children"))
-        return [each for child in " ".join(lists).split() for each in (child, *_family(child))]
-    return []
-
-
-def watched(run: Callable[[], object]) -> tuple[float, bool]:
-    """The peak megabytes of all the processes that `run` starts, together, and whether mypy was one."""
-    thread = threading.Thread(target=run)
-    thread.start()
-    peak, saw_mypy = 0, False
-    while thread.is_alive():
-        pages = 0
-        for pid in _family(os.getpid()):
-            with suppress(OSError, IndexError):
-                pages += int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-                saw_mypy |= b"mypy" in Path(f"/proc/{pid}/cmdline").read_bytes()
-        peak = max(peak, pages)
-        time.sleep(0.005)
-    return peak * os.sysconf("SC_PAGE_SIZE") / 2**20, saw_mypy
 
 
 def measure(case: Case, repo: Path, runs: int) -> str:
@@ -126,7 +95,7 @@ def measure(case: Case, repo: Path, runs: int) -> str:
     if any(ours.code != 0 for ours, _ in pairs):
         raise SystemExit(f"the review of {case.release}, {case.name}, did not pass")
     stage()
-    megabytes, saw_mypy = watched(lambda: timed(REVIEW, repo))
+    megabytes = peak_megabytes(lambda: timed(REVIEW, repo))
     stage(original)
     ours, theirs = (statistics.median(pair[side].seconds for pair in pairs[1:]) for side in (0, 1))
     cpu = [statistics.median(pair[side].cpu for pair in pairs[1:]) for side in (0, 1)]
@@ -137,7 +106,6 @@ def measure(case: Case, repo: Path, runs: int) -> str:
         f"{cpu[0] / cpu[1]:.2f}",
         f"{pairs[0][0].seconds:.1f} s",
         f"{megabytes:.0f} MB",
-        "yes" if saw_mypy else "no",
     )
     return f"| {case.release.replace('==', ' ')} | {case.name} | {' | '.join(cells)} |"
 
@@ -146,9 +114,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=7, help="timed runs of each case, after one to warm up")
     runs = parser.parse_args().runs
-    print("| Project | Change | fixer-bot | pre-commit | Ratio | CPU ratio | First run | Memory | mypy ran |")
-    print("|---" * 9 + "|")
-    with own_caches() as folder:
+    print("| Project | Change | fixer-bot | pre-commit | Ratio | CPU ratio | First run | Memory |")
+    print("|---" * 8 + "|")
+    with own_caches() as folder, own_residents():
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         for case in CASES:
             repo = Path(folder, case.release.partition("=")[0])
