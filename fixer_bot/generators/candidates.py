@@ -12,8 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from fixer_bot.behaviour.replays import Pair
-from fixer_bot.behaviour.scripts import differing_input
+from fixer_bot.behaviour.replays import Pair, differing_input
 from fixer_bot.context import Context, Declined, Draft, Generator
 from fixer_bot.errors import CannotFinish, CannotRun
 from fixer_bot.events import Notice, Progress

@@ -33,6 +33,10 @@ ROSTER = {
     "types": Traits(follows_callers=True, slow=True),
     "lint": Traits(),
     "tests": Traits(runs_code=True, differences=("expectation-changed", "output-changed")),
+    "behaviour": Traits(
+        runs_code=True,
+        differences=("new-crash", "result-changed", "parameter-ignored", "argument-changed", "untested-line"),
+    ),
     "integrity": Traits(guards_generators=True),
     "policy": Traits(checks_generated=True, guards_generators=True),
     "critic": Traits(guards_generators=True, asks_model=True),

@@ -194,7 +194,7 @@ class Suite:
             root=str(stage.folder),
             hooks_unittest=not isinstance(runner, Pytest),
             watcher=watcher,
-            changed={file.path: _changed_lines(file) for file in changed if file.path.endswith(".py")},
+            changed={file.path: changed_lines(file) for file in changed if file.path.endswith(".py")},
             data=[file.path for file in changed if not file.path.endswith(".py")],
             test_files=list(self.files(self._runner.base)),
             files=files,
@@ -230,7 +230,7 @@ def _in_words(runner: TestRunner, tests: Sequence[str] = ()) -> str:
     return f"(cd {shlex.quote(runner.folder)} && {line})" if runner.folder else line
 
 
-def _changed_lines(file: FileChange) -> records.ChangedLines:
+def changed_lines(file: FileChange) -> records.ChangedLines:
     gaps = []
     for hunk in file.hunks:
         code = [line for line in hunk.removed if line.strip()[:1] not in ("", "#")]

@@ -24,7 +24,7 @@ from typing import Any, Iterator
 
 from .records import ChangedLines, HitKind, Plan
 
-_PROBE = "__fixer_bot_hit__"
+PROBE = "__fixer_bot_hit__"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _hits: set[str] = set()
 
@@ -42,13 +42,13 @@ def _hit(kind: HitKind, path: str, function: str = "", line: int = 0) -> str:
 def install(plan: Plan) -> None:
     root = os.path.join(plan["root"], "")
     if plan["changed"]:
-        setattr(builtins, _PROBE, _hits.add)
-        _probe_on_import(root, plan["changed"])
+        setattr(builtins, PROBE, _hits.add)
+        probe_on_import(root, plan["changed"])
     if plan["data"]:
         _notice_reads(root, plan)
 
 
-def _probe_on_import(root: str, changed: dict[str, ChangedLines]) -> None:
+def probe_on_import(root: str, changed: dict[str, ChangedLines]) -> None:
     usual = SourceFileLoader.get_code
     paths = {root + path: path for path in changed}
 
@@ -58,7 +58,7 @@ def _probe_on_import(root: str, changed: dict[str, ChangedLines]) -> None:
             return usual(loader, name)
         # No bytecode is read or written: with probes in it, it would be wrong for any other run.
         module = ast.parse(loader.get_data(loader.path), loader.path)
-        _hits.update(_Prober(path, changed[path]).probe(module))
+        _hits.update(Prober(path, changed[path]).probe(module))
         return compile(ast.fix_missing_locations(module), loader.path, "exec", dont_inherit=True)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
@@ -83,7 +83,7 @@ def _notice_reads(root: str, plan: Plan) -> None:
     sys.addaudithook(audit)
 
 
-class _Prober:
+class Prober:
     def __init__(self, path: str, changed: ChangedLines) -> None:
         self._path = path
         self._added = set(changed["added"])
@@ -173,5 +173,5 @@ def _is_text(statement: ast.stmt) -> bool:
 
 
 def _probe(hit: str, beside: ast.stmt) -> ast.stmt:
-    call = ast.Call(ast.Name(_PROBE, ast.Load()), [ast.Constant(hit)], [])
+    call = ast.Call(ast.Name(PROBE, ast.Load()), [ast.Constant(hit)], [])
     return ast.copy_location(ast.Expr(call), beside)

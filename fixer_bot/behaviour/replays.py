@@ -1,0 +1,179 @@
+"""Both sides of a change on the calls that tests and examples really make, and on calls near those.
+
+    seen = compare(runner, change, examples, ["tests/test_help.py::test_usage"])
+    [(pair.input, pair.before.text, pair.after.text) for pair in seen.pairs if pair.differs]
+
+Only the changed tree is started. `running/worker/behaviour` says how the old code gets into that process.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from fixer_bot.behaviour.plan import Edits
+from fixer_bot.behaviour.scripts import steps_with_scripts
+from fixer_bot.errors import CannotFinish, OutOfBudget
+from fixer_bot.issue.model import Example
+from fixer_bot.repo.change import Change
+from fixer_bot.repo.tree import Tree
+from fixer_bot.running.launcher import Stage
+from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.outcomes import file_of
+from fixer_bot.running.testing.suite import Limits, suite_of
+from fixer_bot.running.worker.behaviour import records
+from fixer_bot.secrets.masking import mask
+
+# Shares of `test-budget`, which is 30 CPU seconds unless it is set.
+_FOR_AN_EXAMPLE = 1 / 20
+_FOR_REPLAYS_IN_TESTS = 1 / 12
+FOR_THE_TESTS_THEMSELVES = 1 / 30
+_FOR_A_STEP = 1 / 10
+_MOST_EXAMPLES = 2
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The fields are those of `records.Outcome`."""
+
+    text: str
+    error: str
+    deliberate: bool
+    place: str
+    effects: dict[str, str]
+    lines: list[str]
+
+    @property
+    def crashes(self) -> bool:
+        return bool(self.error) and not self.deliberate
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One input on both sides. `call` is the real call that it is, or is a variation of."""
+
+    input: str
+    varied: str
+    is_ordinary: bool
+    differs: bool
+    before: Outcome
+    after: Outcome
+    call: "Call" = field(repr=False, compare=False)
+
+
+@dataclass(eq=False)
+class Call:
+    """A call that was really made. Statements of the example have no path, function or line."""
+
+    origin: str
+    path: str
+    function: str
+    line: int
+    is_direct: bool
+    twins: list[records.TwinReplay]
+    pairs: list[Pair] = field(default_factory=list)
+
+    @property
+    def real(self) -> Pair | None:
+        return next((pair for pair in self.pairs if not pair.varied), None)
+
+
+@dataclass
+class Comparison:
+    calls: list[Call] = field(default_factory=list)
+    unrepeatable: int = 0
+    unsteady: int = 0
+    ran_out_of_time: bool = False
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [pair for call in self.calls for pair in call.pairs]
+
+    def absorb(self, other: "Comparison") -> None:
+        self.calls += other.calls
+        self.unrepeatable += other.unrepeatable
+        self.unsteady += other.unsteady
+        self.ran_out_of_time |= other.ran_out_of_time
+
+
+def compare(
+    runner: Runner, edits: Edits, examples: Sequence[Example] = (), tests: Sequence[str] = ()
+) -> Comparison:
+    """Each example costs a start of Python, and the tests together one of their runner."""
+    seen = Comparison()
+    for example in [example for example in examples if example.kind == "code"][:_MOST_EXAMPLES]:
+        seen.absorb(_in_example(runner, edits, example))
+    if tests:
+        seen.absorb(_in_tests(runner, edits, tests))
+    return seen
+
+
+def differing_input(runner: Runner, example: Example, one: Tree, other: Tree) -> Pair | None:
+    """An ordinary input near the example on which two patches disagree. `before` is what `one` does."""
+    edits = Edits(Change.between(one, other))
+    pairs = compare(runner, edits, [example]).pairs if edits.files else []
+    answers = (pair for pair in pairs if not (pair.before.error and pair.after.error))
+    return next((pair for pair in answers if pair.differs and pair.is_ordinary and pair.call.is_direct), None)
+
+
+def _in_example(runner: Runner, edits: Edits, example: Example) -> Comparison:
+    budget = runner.settings.test_budget
+    request = {"steps": steps_with_scripts(example), "timeout": budget * _FOR_A_STEP}
+    with runner.stage(edits.change.candidate) as stage:
+        _write_plan(stage, edits, [], budget * _FOR_AN_EXAMPLE)
+        with stage.job("behaviour.example") as job:
+            job.send({"folder": str(stage.private), **request})
+            try:
+                job.receive(runner.timeout())
+            except OutOfBudget:
+                raise
+            except CannotFinish:
+                pass  # the example has ended its process, and what was reported until then still holds
+        return _read_report(stage)
+
+
+def _in_tests(runner: Runner, edits: Edits, tests: Sequence[str]) -> Comparison:
+    budget = runner.settings.test_budget
+    for_replays, for_tests = budget * _FOR_REPLAYS_IN_TESTS, budget * FOR_THE_TESTS_THEMSELVES
+    limits = Limits(allowance=for_replays + for_tests, per_test=budget * _FOR_A_STEP)
+    with runner.stage(edits.change.candidate) as stage:
+        _write_plan(stage, edits, sorted(set(map(file_of, tests))), for_replays)
+        probed = edits.change.only(lambda file: file.path in edits.files)
+        suite_of(runner).run_in(stage, tests, limits, probed=probed, watcher="behaviour.recording")
+        return _read_report(stage)
+
+
+def _write_plan(stage: Stage, edits: Edits, test_files: list[str], seconds: float) -> None:
+    plan = records.Plan(
+        root=f"{stage.folder}/",
+        files=edits.files,
+        constants=edits.constants,
+        test_files=test_files,
+        seconds=seconds,
+    )
+    (stage.private / records.PLAN_FILE).write_text(json.dumps(plan))
+    (stage.private / records.REPORT_FILE).write_bytes(b"")
+
+
+def _read_report(stage: Stage) -> Comparison:
+    seen = Comparison()
+    for row in _rows(stage):
+        call = Call(row["origin"], row["path"], row["function"], row["line"], row["is_direct"], row["twins"])
+        for replay in row["replays"]:
+            before, after = replay["before"], replay["after"]
+            about = (replay["input"], replay["varied"], replay["is_ordinary"], records.differ(before, after))
+            call.pairs.append(Pair(*about, Outcome(**before), Outcome(**after), call))
+        seen.absorb(Comparison([], row["unrepeatable"], row["unsteady"], row["is_last"]))
+        # A secret with one letter changed is as good as the secret, and masking would not know it.
+        if any(mask(pair.input) != pair.input for pair in call.pairs[:1]):
+            seen.unrepeatable += len(call.pairs)
+        else:
+            seen.calls.append(call)
+    return seen
+
+
+def _rows(stage: Stage) -> Iterator[records.Recorded]:
+    report = (stage.private / records.REPORT_FILE).read_text().replace(f"{stage.folder}/", "")
+    for line in report.splitlines():
+        with suppress(ValueError):  # the last line of a killed run
+            yield json.loads(line)
