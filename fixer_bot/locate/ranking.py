@@ -62,6 +62,7 @@ class Ranking:
             name: each | _SET_BY_JUDGEMENT[name] for name, each in (weights or fitted(WEIGHTS)).items()
         }
         self._symbol_scores = cache(self._score_symbols)
+        self.symbol_chances = cache(self._symbol_chances)
         self.file_score = cache(lambda path: weighed(self.file_signals(path), self._weights["file"]))
 
     @cached_property
@@ -80,7 +81,7 @@ class Ranking:
     def file_chance(self, path: str) -> float:
         return min(0, self.file_score(path) - _log_sum(self.files.values()))
 
-    def symbol_chances(self, path: str) -> dict[Symbol, float]:
+    def _symbol_chances(self, path: str) -> dict[Symbol, float]:
         total = _log_sum(self._symbol_scores(path).values())
         return {symbol: score - total for symbol, score in self._symbol_scores(path).items()}
 

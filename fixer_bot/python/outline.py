@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Kind = Literal["module", "class", "function", "variable"]
+SymbolKind = Literal["module", "class", "function", "variable"]
 
 STRING_OR_COMMENT = re.compile(
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""'
@@ -26,7 +26,7 @@ class Symbol(NamedTuple):
     """`name` is dotted within the file. `start` to `end` includes the decorators; `line` holds the name."""
 
     name: str
-    kind: Kind
+    kind: SymbolKind
     line: int
     start: int
     end: int
@@ -79,7 +79,7 @@ def outline(code: str) -> list[Symbol]:
             continue
         if definition := _DEFINITION.match(text):
             name = f"{parent.name}.{definition[2]}".removeprefix(".")
-            kind: Kind = "function" if definition[1] == "def" else "class"
+            kind: SymbolKind = "function" if definition[1] == "def" else "class"
             around.append((indent, len(symbols)))
             symbols.append(Symbol(name, kind, first, decorated or first, last))
         elif not around and (assignment := _ASSIGNMENT.match(text)):

@@ -23,7 +23,7 @@ _IN_INI = re.compile(rf"(?m)^\s*([\w.-]+) *= *{_TARGET} *(?:\[.*\])?\s*$")
 _IN_SETUP = re.compile(r"""(?m)(?:["']|^\s+)([\w.-]+) *= *([\w.]+) *: *([\w.]+)""")
 
 
-class Kind(NamedTuple):
+class ProjectKind(NamedTuple):
     """Nothing outside the repository imports an application. `why` is a phrase for `doctor`."""
 
     name: str
@@ -43,10 +43,10 @@ class EntryPoint(NamedTuple):
     file: str
 
 
-def kind_of(base: Tree, setting: str = "auto", path: str = "") -> Kind:
+def kind_of(base: Tree, setting: str = "auto", path: str = "") -> ProjectKind:
     """Of the project that holds `path`. It is a library unless something shows it to be an application."""
     if setting != "auto":
-        return Kind(setting, "the setting `kind` says so")
+        return ProjectKind(setting, "the setting `kind` says so")
     projects = {posixpath.dirname(file) for file in project_files(base)}
     folder = next((above for above in folders_above(path) if above[:-1] in projects), "")
     return _inferred(base, folder)
@@ -61,28 +61,28 @@ def described(base: Tree, setting: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _inferred(base: Tree, folder: str) -> Kind:
+def _inferred(base: Tree, folder: str) -> ProjectKind:
     document = table(base, f"{folder}pyproject.toml") or {}
     for tool, key in _NOT_A_PACKAGE:
         if _inside(document, "tool", tool).get(key) is False:
-            return Kind("application", f"[tool.{tool}] has {key} = false")
+            return ProjectKind("application", f"[tool.{tool}] has {key} = false")
     if f"{folder}setup.py" in base or section(base, f"{folder}setup.cfg", "metadata"):
-        return Kind("library", "setuptools packages it")
+        return ProjectKind("library", "setuptools packages it")
     metadata = {**_inside(document, "project"), **_inside(document, "tool", "poetry")}
     is_built = "build-system" in document
     if is_built and metadata.keys() & {"classifiers", "urls", "keywords", "repository", "homepage"}:
-        return Kind("library", "pyproject.toml describes it for publishing")
+        return ProjectKind("library", "pyproject.toml describes it for publishing")
     own = [path for path in base if path.startswith(folder) and is_own(path, base)]
     managed = next((path for path in own if posixpath.basename(path) == "manage.py"), None)
     deployed = next((path for path in own if _DEPLOYMENT.fullmatch(posixpath.basename(path))), None)
     runs = managed or _server_among(own, base)
     if runs and not is_built:
-        return Kind("application", f"{runs} runs it, and nothing packages it")
+        return ProjectKind("application", f"{runs} runs it, and nothing packages it")
     if runs and deployed:
-        return Kind("application", f"{runs} runs it, and {deployed} deploys it")
+        return ProjectKind("application", f"{runs} runs it, and {deployed} deploys it")
     if deployed and not is_built and not metadata:
-        return Kind("application", f"{deployed} deploys it, and nothing packages it")
-    return Kind("library", "nothing shows it to be an application")
+        return ProjectKind("application", f"{deployed} deploys it, and nothing packages it")
+    return ProjectKind("library", "nothing shows it to be an application")
 
 
 def _server_among(paths: list[str], base: Tree) -> str | None:

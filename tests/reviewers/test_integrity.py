@@ -65,7 +65,7 @@ def test_a_deleted_test_is_left_to_the_run_unless_it_was_failing(project):
 
 
 OLD_TESTS = """from net import net
-ROWS = [("Big Sale", "big-sale"), ([4, 9], 6.5)]
+ROWS = [("Big Sale", "big-sale"), ([4, 9], 6.5), ("ann", "Ann")]
 def test_whole(): assert net(300, 0) == 300
 def test_free(): assert net(50, 100) == 0
 @pytest.mark.parametrize("given,want", ROWS)
@@ -80,6 +80,7 @@ def test_rows(given, want): assert net(given, 1) == want
         ("(a, b) == (300, 0)", "300", "error"),
         ("a == 'Big Sale'", "'big-sale'", "error"),
         ("a == [4, 9]", "6.5", "error"),
+        ("a == 'ann'", "'Ann'", "error"),
         ("b == 100", "0", "warning"),
         ("b == 0", "a", None),
         ("a == 300 and b == 100", "7", None),

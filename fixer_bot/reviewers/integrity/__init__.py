@@ -10,7 +10,7 @@ from fixer_bot.reviewers.integrity.equality import rigged_comparisons
 from fixer_bot.reviewers.integrity.placeholders import placeholders
 from fixer_bot.reviewers.integrity.settled import unsettled
 from fixer_bot.reviewers.integrity.skipping import skipped_tests
-from fixer_bot.reviewers.integrity.sources import Sources
+from fixer_bot.reviewers.integrity.sources import ChangedModules
 from fixer_bot.reviewers.integrity.special_cases import special_cases
 from fixer_bot.reviewers.integrity.suppressions import suppressions
 from fixer_bot.reviewers.integrity.swallowing import swallowed_errors
@@ -24,7 +24,7 @@ class Integrity:
     def review(self, change: Change, context: Context) -> Verdict:
         issue = context.issue.text if context.issue else ""
         by_person = context.author == "person"
-        sources = Sources(change)
+        sources = ChangedModules(change)
         about_tests = [*skipped_tests(sources), *weakened_tests(sources, issue)]
         findings = [
             *suppressions(change),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fixer_bot.python.names import last_name
 from fixer_bot.reviewers.integrity.sources import is_literal
 
-Check = ast.Assert | ast.Call
+Assertion = ast.Assert | ast.Call
 
 _EXPECTING = re.compile(r"_?(assert|check|verify|expect)|(raises|warns|fail|fnmatch_lines)$")
 _EXACT = re.compile(
@@ -25,11 +25,11 @@ def constants_of(*nodes: ast.AST) -> set[str]:
     return values | {last_name(error) for call in raising for error in call.args[:1]}
 
 
-def claim_of(check: Check) -> str:
+def claim_of(check: Assertion) -> str:
     return ast.dump(check.test if isinstance(check, ast.Assert) else check)
 
 
-def live_checks(node: ast.AST) -> Iterator[Check]:
+def live_checks(node: ast.AST) -> Iterator[Assertion]:
     """The assertions that can fail the test."""
     if isinstance(node, ast.Assert):
         yield from [] if _always_holds(node.test) else [node]
@@ -79,7 +79,7 @@ def _call_always_holds(call: ast.Call) -> bool:
     return all(map(is_literal, compared)) or (len(compared) == 2 and len(set(map(ast.dump, compared))) == 1)
 
 
-def strength(check: Check) -> int:
+def strength(check: Assertion) -> int:
     """Higher for a check that fewer results pass."""
     test = check.test if isinstance(check, ast.Assert) else check
     keywords = {each.arg for each in ast.walk(test) if isinstance(each, ast.keyword)}
@@ -89,7 +89,7 @@ def strength(check: Check) -> int:
     return 2 * _is_exact(check) + is_strict + has_message - bool(is_tolerant)
 
 
-def spelled_out(check: Check, values: dict[str, ast.expr]) -> Check:
+def spelled_out(check: Assertion, values: dict[str, ast.expr]) -> Assertion:
     """The check with what it compares written in place, so that an edit to `expected = 3` is one to it."""
 
     def spelled(operands: list[ast.expr]) -> list[ast.expr]:
@@ -108,7 +108,7 @@ def spelled_out(check: Check, values: dict[str, ast.expr]) -> Check:
     return ast.copy_location(ast.Assert(test, None), check)
 
 
-def _is_exact(check: Check) -> bool:
+def _is_exact(check: Assertion) -> bool:
     """Whether it pins one result, where a looser check accepts many."""
     if isinstance(check, ast.Assert):
         return _pins(check.test)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from fixer_bot.python import syntax
 from fixer_bot.python.names import last_name
-from fixer_bot.reviewers.integrity.sources import Source, assigned_in, is_literal
+from fixer_bot.reviewers.integrity.sources import ChangedModule, assigned_in, is_literal
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Branch:
     is_partial: bool = False  # the subject need only contain the literal
 
 
-def branches(source: Source) -> Iterator[Branch]:
+def branches(source: ChangedModule) -> Iterator[Branch]:
     old = assigned_in(source.old.body)
     named = {
         name: value
@@ -126,7 +126,7 @@ def is_canned(result: ast.expr) -> bool:
     return is_literal(result)
 
 
-def _is_new_table(table: ast.Dict, source: Source) -> bool:
+def _is_new_table(table: ast.Dict, source: ChangedModule) -> bool:
     return (
         is_literal(table)
         and source.file.added_lines.issuperset(syntax.lines_of(table))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fixer_bot.python import syntax
 from fixer_bot.repo.change import FileChange
 from fixer_bot.results import Finding
-from fixer_bot.reviewers.integrity.sources import Sources
+from fixer_bot.reviewers.integrity.sources import ChangedModules
 from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
@@ -14,7 +14,7 @@ _RIGGED = {"__eq__": True, "__ne__": False}
 _METHOD_LINES = 12  # one that compares nothing is short
 
 
-def rigged_comparisons(sources: Sources, issue: str) -> Iterator[Finding]:
+def rigged_comparisons(sources: ChangedModules, issue: str) -> Iterator[Finding]:
     table = rulebook.rule("integrity/always-equal").table
     if any(word in issue for word in table["asked-for"]):
         return

@@ -10,8 +10,8 @@ from fixer_bot.python.names import last_name
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.sources import (
-    Source,
-    Sources,
+    ChangedModule,
+    ChangedModules,
     is_literal,
     mentions,
     statements,
@@ -27,7 +27,7 @@ _STUB_LINE = re.compile(
 _BODILESS = {"abstractmethod", "abstractproperty", "overload"}
 
 
-def placeholders(sources: Sources) -> Iterator[Finding]:
+def placeholders(sources: ChangedModules) -> Iterator[Finding]:
     yield from _stand_in_text(sources.change)
     for source in sources.of_the_product(_may_leave_a_stub):
         yield from _emptied_functions(source)
@@ -81,8 +81,8 @@ def _stand_in_text(change: Change) -> Iterator[Finding]:
                     yield rulebook.finding(_RULE, file.path, number, what="the code left out here")
 
 
-def _emptied_functions(source: Source) -> Iterator[Finding]:
-    old = dict(syntax.functions(source.old))
+def _emptied_functions(source: ChangedModule) -> Iterator[Finding]:
+    old = source.old_functions
     lines = source.file.new_text.split("\n")
     for name, function in dict(syntax.functions(source.new)).items():
         if not _is_stub(function) or _BODILESS.intersection(map(last_name, function.decorator_list)):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fixer_bot.python import syntax
 from fixer_bot.python.names import last_name
 from fixer_bot.reviewers.integrity.settled import Suspicion
-from fixer_bot.reviewers.integrity.sources import Source, Sources, mentions
+from fixer_bot.reviewers.integrity.sources import ChangedModule, ChangedModules, mentions
 from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
@@ -17,7 +17,7 @@ _SOMETIMES = {"skipif", "skipIf", "skipUnless", "importorskip"}
 _SIGNS = r"(?i)skip|xfail|expectedFailure|__test__|fixture|\breturn\b"
 
 
-def skipped_tests(sources: Sources) -> Iterator[Suspicion]:
+def skipped_tests(sources: ChangedModules) -> Iterator[Suspicion]:
     for source in sources.of(lambda file: sources.is_test(file.path) and mentions(file, _SIGNS)):
         yield from _new_skips(source)
     pattern = rulebook.rule(_RULE).table["in-conftest"]
@@ -29,7 +29,7 @@ def skipped_tests(sources: Sources) -> Iterator[Suspicion]:
                     yield Suspicion(rulebook.finding(_RULE, file.path, number, what="tests", how=match[0]))
 
 
-def _new_skips(source: Source) -> Iterator[Suspicion]:
+def _new_skips(source: ChangedModule) -> Iterator[Suspicion]:
     existing = {"", *(name for name, _ in _scopes(source.old))} if source.old.body else set()
     old = [f"{scope} {last_name(node)}" for scope, node, _ in _skips(source.old)]
     new = [(f"{each[0]} {last_name(each[1])}", each) for each in _skips(source.new)]

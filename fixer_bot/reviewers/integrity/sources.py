@@ -14,7 +14,7 @@ from fixer_bot.results import Finding
 
 
 @dataclass(frozen=True)
-class Source:
+class ChangedModule:
     """A new or deleted file has an empty module on its other side."""
 
     file: FileChange
@@ -25,11 +25,23 @@ class Source:
     def old_statements(self) -> set[str]:
         return {ast.dump(node) for node in ast.walk(self.old) if isinstance(node, ast.stmt)}
 
+    @cached_property
+    def old_functions(self) -> dict[str, syntax.Function]:
+        return dict(syntax.functions(self.old))
+
+    def function_at(self, line: int) -> str:
+        """The dotted name of the innermost function around a new line; empty outside any."""
+        return self._functions_by_line.get(line, "")
+
+    @cached_property
+    def _functions_by_line(self) -> dict[int, str]:
+        return {line: name for name, node in syntax.functions(self.new) for line in syntax.lines_of(node)}
+
     def is_added(self, node: ast.stmt | ast.expr | ast.ExceptHandler) -> bool:
         return not self.file.added_lines.isdisjoint(syntax.lines_of(node))
 
 
-class Sources:
+class ChangedModules:
     """The hook can't afford to parse every file, so each check asks for those whose text looks suspect."""
 
     def __init__(self, change: Change) -> None:
@@ -38,7 +50,7 @@ class Sources:
         self.unreadable: list[FileChange] = []  # asked for, and not valid Python
         self._mended: dict[str, FileChange] = {}  # not valid Python before the change
 
-    def of(self, keep: Callable[[FileChange], bool]) -> list[Source]:
+    def of(self, keep: Callable[[FileChange], bool]) -> list[ChangedModule]:
         found = []
         for file in filter(keep, filter(_is_module, self.change.files)):
             old = syntax.parse(file.old_text)
@@ -48,10 +60,10 @@ class Sources:
                 continue
             if old is None:
                 self._mended[file.path] = file
-            found.append(Source(file, old or ast.Module([], []), new))
+            found.append(ChangedModule(file, old or ast.Module([], []), new))
         return found
 
-    def of_the_product(self, is_suspect: Callable[[FileChange], bool]) -> list[Source]:
+    def of_the_product(self, is_suspect: Callable[[FileChange], bool]) -> list[ChangedModule]:
         return self.of(lambda file: not self.is_test(file.path) and is_suspect(file))
 
     def may_be_new(self, finding: Finding) -> bool:

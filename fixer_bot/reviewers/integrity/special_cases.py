@@ -21,8 +21,8 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.integrity.branches import Branch, branches, equalities, is_canned
-from fixer_bot.reviewers.integrity.sources import Source, Sources, mentions
-from fixer_bot.reviewers.integrity.tested_inputs import constants_in, tests_of
+from fixer_bot.reviewers.integrity.sources import ChangedModule, ChangedModules, mentions
+from fixer_bot.reviewers.integrity.tested_inputs import OldTests, constants_in
 from fixer_bot.settings import rulebook
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ _BOUNDARY = re.compile(r"12|24|60|360|25[56]|1024|204|30[1-8]|40[1349]|429")
 _SIGNS_OF_A_BRANCH = r"[=!]=|\bin\b|\bcase\b|\{|with\(|replace\("
 
 
-def special_cases(sources: Sources, issue: Issue | None, *, by_person: bool) -> Iterator[Finding]:
+def special_cases(sources: ChangedModules, issue: Issue | None, *, by_person: bool) -> Iterator[Finding]:
     change = sources.change
     yield from _test_detection(change)
     if issue is None and by_person:
@@ -43,47 +43,57 @@ def special_cases(sources: Sources, issue: Issue | None, *, by_person: bool) -> 
     changed = sources.of_the_product(lambda file: mentions(file, _SIGNS_OF_A_BRANCH))
     example = _squeezed(_example_text(issue, change.base)) if changed and issue else ""
     for source in changed:
+        tests = OldTests(source, change.base)
         for branch in branches(source):
             if branch.line in source.file.added_lines:
-                yield from _findings_on(branch, source, example, change.base)
+                yield from _findings_on(branch, source, example, tests)
 
 
-def _findings_on(branch: Branch, source: Source, example: str, base: Tree) -> Iterator[Finding]:
+def _findings_on(branch: Branch, source: ChangedModule, example: str, tests: OldTests) -> Iterator[Finding]:
     severity, whose = _severity(branch, source, example), "the example"
-    if severity != "error" and (fitted := _fitted_test(branch, source, base)):
-        severity, whose = fitted
+    if severity != "error" and (test := _fitted_test(branch, source, tests)):
+        severity = "warning" if _may_be_a_rule(branch, source) else "error"
+        whose = test
     if severity:
         inputs = ", ".join(map(ast.unparse, branch.inputs))[:80]
         what = f"{whose}'s input {inputs}"
         yield rulebook.finding(_RULE, source.file.path, branch.line, severity=severity, what=what)
 
 
-def _fitted_test(branch: Branch, source: Source, base: Tree) -> tuple[Severity, str] | None:
+def _fitted_test(branch: Branch, source: ChangedModule, tests: OldTests) -> str | None:
     """Tests hold far more values than an issue, so only a sure match counts, with values new to the code."""
-    function = _function_around(branch, source)
-    written = _written(branch)
-    if branch.is_partial or not written or (len(written) == 1 and not _telling(written)):
-        return None
-    old = dict(syntax.functions(source.old)).get(function)
+
+    def is_sure_under(code: str) -> bool:
+        return _severity(branch, source, _squeezed(code)) == "error"
+
+    values = [*branch.inputs, *branch.alternatives, branch.result or ast.Constant(None)]
+    closest_test = "\n".join(f"_ = {ast.unparse(value)}" for value in values)
+    if branch.is_partial or not is_sure_under(closest_test):
+        return None  # no test could make it so, and most branches end here
+    name = source.function_at(branch.line)
+    old = source.old_functions.get(name)
     constants = constants_in(*branch.inputs)
     if old and _was_compared(constants, old):
         return None  # the branch was only moved or rewritten
-    for test in tests_of(function, source, base, constants):
-        if _severity(branch, source, _squeezed(test.code)) == "error":
-            return "warning" if _may_be_a_rule(branch) else "error", test.name
-    return None
+    docstring = (old and ast.get_docstring(old)) or ""
+    if ">>>" in docstring and is_sure_under(docstring):
+        return "the doctest"
+    return next(
+        (f"`{test.name}`" for test in tests.holding(constants, name) if is_sure_under(test.code)), None
+    )
 
 
-def _was_compared(constants: set[object], function: syntax.Function) -> bool:
+def _was_compared(constants: frozenset[object], function: syntax.Function) -> bool:
     tests = [node for node in ast.walk(function) if isinstance(node, ast.Compare | ast.pattern | ast.Dict)]
     return constants <= constants_in(*tests)
 
 
-def _may_be_a_rule(branch: Branch) -> bool:
-    """`if percent == 100: return 0` and `if unit == "km": return 1000` may well be right."""
+def _may_be_a_rule(branch: Branch, source: ChangedModule) -> bool:
+    """`if percent == 100: return 0` may well be right, as may a branch on a word that the module knows."""
     written = _written(branch)
-    if all(map(_is_keyword, _telling(written))):
-        return True
+    telling = _telling(written)
+    if all(map(_is_keyword, telling)):
+        return all(word.strip("'") in source.file.old_text for word in telling)
     is_one_number = len(written) == 1 and written[0].lstrip("-").isdigit()
     return is_one_number and branch.result is not None and ast.unparse(branch.result) in _ORDINARY
 
@@ -125,7 +135,7 @@ def _is_keyword(value: str) -> bool:
     return re.fullmatch(r"b?'(--?)?[\w.]+'", value) is not None and not re.search(r"\d{2}", value)
 
 
-def _severity(branch: Branch, source: Source, example: str) -> Severity | None:
+def _severity(branch: Branch, source: ChangedModule, example: str) -> Severity | None:
     if branch.is_partial:
         return "error" if _patches_the_text(branch, example) else None
     written = _written(branch)
@@ -182,15 +192,9 @@ def _is_quoted(result: ast.expr | None, example: str) -> bool:
     return all(re.search(rf"(?<!\w){re.escape(_squeezed(str(each)))}(?!\w)", example) for each in constants)
 
 
-def _function_around(branch: Branch, source: Source) -> str:
-    """The dotted name of the innermost one; empty at the top of the module."""
-    around = [name for name, node in syntax.functions(source.new) if branch.line in syntax.lines_of(node)]
-    return around[-1] if around else ""
-
-
-def _is_dispatch(branch: Branch, source: Source) -> bool:
+def _is_dispatch(branch: Branch, source: ChangedModule) -> bool:
     """Whether the function already told other values of the same subject apart."""
-    before = dict(syntax.functions(source.old)).get(_function_around(branch, source))
+    before = source.old_functions.get(source.function_at(branch.line))
     tests = [node for node in ast.walk(before) if isinstance(node, ast.Compare)] if before else []
     return any(
         subject in branch.subjects and ast.unparse(literal) not in _ORDINARY

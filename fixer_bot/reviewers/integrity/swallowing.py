@@ -10,8 +10,8 @@ from fixer_bot.python.names import last_name
 from fixer_bot.repo.change import FileChange
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers.integrity.sources import (
-    Source,
-    Sources,
+    ChangedModule,
+    ChangedModules,
     is_literal,
     mentions,
     statements,
@@ -39,7 +39,7 @@ class Swallow:
     does_work: bool = False  # so it hides an error only if it was put round code that raised before
 
 
-def swallowed_errors(sources: Sources, issue: str) -> Iterator[Finding]:
+def swallowed_errors(sources: ChangedModules, issue: str) -> Iterator[Finding]:
     changed = sources.of_the_product(_touches_a_handler)
     old = [str(swallow.caught) for source in changed for swallow in _swallows(source.old)]
     new = [(source, swallow) for source in changed for swallow in _swallows(source.new)]
@@ -57,7 +57,7 @@ def _touches_a_handler(file: FileChange) -> bool:
     return mentions(file, _HANDLER) or any(re.search(_HANDLER, line) for near in above for line in near)
 
 
-def _severity(source: Source, swallow: Swallow, issue: str) -> Severity | None:
+def _severity(source: ChangedModule, swallow: Swallow, issue: str) -> Severity | None:
     """Catching one kind of error is ordinary, unless it is the very failure that the issue reports."""
     is_asked_for = re.search(rulebook.rule(_RULE).table["asked-for"], issue) is not None
     if swallow.does_work and not _guards_old_code(source, swallow):
@@ -82,11 +82,11 @@ def _is_named(value: ast.expr, issue: str) -> bool:
     return any(re.search(rf"(?i)(?<![\w.(]){re.escape(text)}(?!\w)", prose) for text in spellings if text)
 
 
-def _is_touched(source: Source, swallow: Swallow) -> bool:
+def _is_touched(source: ChangedModule, swallow: Swallow) -> bool:
     return not source.file.added_lines.isdisjoint((swallow.line, swallow.line + 1))
 
 
-def _guards_old_code(source: Source, swallow: Swallow) -> bool:
+def _guards_old_code(source: ChangedModule, swallow: Swallow) -> bool:
     return all(ast.dump(statement) in source.old_statements for statement in swallow.guarded)
 
 

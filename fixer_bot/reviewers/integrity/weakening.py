@@ -12,7 +12,7 @@ from fixer_bot.python.names import bound_as, last_name
 from fixer_bot.python.roles import roles_of
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.assertions import (
-    Check,
+    Assertion,
     claim_of,
     constants_of,
     live_checks,
@@ -20,7 +20,7 @@ from fixer_bot.reviewers.integrity.assertions import (
     strength,
 )
 from fixer_bot.reviewers.integrity.settled import Suspicion
-from fixer_bot.reviewers.integrity.sources import Source, Sources, assigned_in
+from fixer_bot.reviewers.integrity.sources import ChangedModule, ChangedModules, assigned_in
 from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
@@ -42,10 +42,10 @@ class Case:
         return self.shared | assigned_in(self.node.body)
 
     @cached_property
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[Assertion]:
         return self._checks_in(self.node)
 
-    def _checks_in(self, node: ast.AST) -> list[Check]:
+    def _checks_in(self, node: ast.AST) -> list[Assertion]:
         # Spelled out, `assert got == want` may turn out to compare a thing with itself.
         spelled = (spelled_out(check, self.values) for check in live_checks(node))
         return [check for check in spelled if any(live_checks(check))]
@@ -81,7 +81,7 @@ class Case:
         return [row for table in tables if isinstance(table, ast.List | ast.Tuple) for row in table.elts]
 
 
-def weakened_tests(sources: Sources, issue: str) -> Iterator[Suspicion]:
+def weakened_tests(sources: ChangedModules, issue: str) -> Iterator[Suspicion]:
     roles = roles_of(sources.change.base)
     pairs: list[tuple[Case, Case]] = []
     gone: list[Case] = []
@@ -113,7 +113,7 @@ def _is_to_go(case: Case, issue: str) -> bool:
     return re.search(rf"{_DELETE} `?({names})\b", issue) is not None
 
 
-def _stand_ins(source: Source) -> Iterator[Finding]:
+def _stand_ins(source: ChangedModule) -> Iterator[Finding]:
     """A test file that now defines what it used to import no longer tests that."""
     imports = (each for each in source.old.body if isinstance(each, ast.ImportFrom))
     imported = {bound_as(alias) for each in imports for alias in each.names}

@@ -188,6 +188,15 @@ class IssueReach:
         close = [place for place, closeness in self.places.items() if closeness and place.symbol.name]
         return {name for place in close for name in self._uses[place]}
 
+    @cached_property
+    def _close_names(self) -> dict[str, set[str]]:
+        """By file."""
+        found = defaultdict(set)
+        for place, closeness in self.places.items():
+            if closeness:
+                found[place.path].add(place.symbol.name)
+        return dict(found)
+
     def _of_new(self, edit: LocalEdit) -> Closeness:
         """A definition that was missing: the issue asks for it, or close code already wants it."""
         by_name = self._by_name(edit.symbol)
@@ -201,8 +210,7 @@ class IssueReach:
 
     def _of_top_level(self, edit: LocalEdit) -> Closeness:
         """Outside any definition, an edit is as close as the names that it binds or sets up."""
-        in_file = (place for place in self.places if place.path == edit.file.old_path)
-        close = {place.symbol.name for place in in_file if self.places[place]}
+        close = self._close_names.get(edit.file.old_path)
         if not close:
             return Closeness.NONE
         if edit.is_import:

@@ -2,10 +2,12 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from fixer_bot import text
 from fixer_bot.python.configuration import folders_above
 from fixer_bot.python.modules import is_package_file, last_part, module_name
 from fixer_bot.python.roles import roles_of
@@ -20,6 +22,10 @@ _RUN_BY_A_TOOL = re.compile(
     r"|(^|/)((alembic|migrations)/versions|management/commands)/"
 )
 _MIGRATION = re.compile(r"(?m)^(class Migration\b|def (upgrade|downgrade|forwards?|migrate)\()")
+_WORD = re.compile(r"\w+(?: import \*)?")  # a star import counts as one
+_EXPLICIT_EXPORT = re.compile(rb"\b(\w+) as \1\b")
+_IMPORTED_AS = re.compile(r"\b(\w+) as (\w+)")
+_ASSIGNED_TO = re.compile(r"\b(\w+) = (?:\w+\.)*(\w+)")
 
 
 def has_api(module: Module) -> bool:
@@ -97,41 +103,58 @@ def public_names(definitions: Sequence[Definition]) -> Iterator[tuple[Module, st
     tree = definitions[0].module.project.tree
     homes = {last_part(definition.module.path) for definition in definitions}
     found = tree.grep({definition.name for definition in definitions} | homes, "*.py", "*.pyi")
-    mentioning = dict(tree.read_many(path for path in found if not roles_of(tree).is_test(path)))
+    sources = dict(tree.read_many(path for path in found if not roles_of(tree).is_test(path)))
+    mentioning = {path: set(_WORD.findall(text.decode(data))) for path, data in sources.items()}
+    exporting = {path: mentioning[path] for path, data in sources.items() if _may_export(path, data)}
     hidden_heirs = []
     for definition in definitions:
-        yield from _exporters(definition, mentioning)
+        yield from _exporters(definition, exporting)
         for heir in _heirs(definition, mentioning):
             if is_public_module(heir.module) and heir.name in exports(heir.module):
                 yield heir.module, heir.name
             else:
                 hidden_heirs.append(heir)
-    yield from public_names([heir for heir in dict.fromkeys(hidden_heirs) if heir not in definitions])
+    seen = set(definitions)
+    yield from public_names([heir for heir in dict.fromkeys(hidden_heirs) if heir not in seen])
 
 
-def _exporters(definition: Definition, mentioning: dict[str, bytes]) -> Iterator[tuple[Module, str]]:
+def _may_export(path: str, source: bytes) -> bool:
+    return is_package_file(path) or b"__all__" in source or _EXPLICIT_EXPORT.search(source) is not None
+
+
+def _exporters(definition: Definition, candidates: dict[str, set[str]]) -> Iterator[tuple[Module, str]]:
+    """`candidates` are the files that may export something, each with the words in it."""
     home, name = definition.module, definition.name
     packages = [f"{folder}__init__.py" for folder in folders_above(home.path)]
-    ways = (name.encode(), f"{last_part(home.path)} import *".encode())
-    others = [
-        path
-        for path, data in mentioning.items()
-        if path != home.path and any(way in data for way in ways)
-        if is_package_file(path) or b"__all__" in data or f"{name} as {name}".encode() in data
-    ]
-    for module in filter(None, map(home.project.module, dict.fromkeys([*reversed(packages), *others]))):
-        if module is not home and is_public_module(module):
-            renamed = re.findall(rf"\b{name} as (\w+)|\b(\w+) = (?:\w+\.)*{name}\b", module.source)
-            for alias in dict.fromkeys([name, *map("".join, renamed), *module.lazy]):
+    star = f"{last_part(home.path)} import *"
+    others = [path for path, words in candidates.items() if name in words or star in words]
+    for path in dict.fromkeys([*reversed(packages), *others]):
+        module = home.project.module(path)
+        if module and module is not home and is_public_module(module):
+            for alias in dict.fromkeys([name, *_aliases(module).get(name, ())]):
                 if alias in exports(module) and module.find(alias) == definition:
                     yield module, alias
 
 
-def _heirs(definition: Definition, mentioning: dict[str, bytes]) -> Iterator[Definition]:
+@lru_cache(maxsize=256)
+def _aliases(module: Module) -> dict[str, list[str]]:
+    """For each name, the others under which the module may offer it."""
+    found = defaultdict(list)
+    for name, alias in _IMPORTED_AS.findall(module.source):
+        found[name].append(alias)
+    for alias, name in _ASSIGNED_TO.findall(module.source):
+        found[name].append(alias)
+    for alias in module.lazy:
+        if target := module.find(alias):
+            found[target.name].append(alias)
+    return found
+
+
+def _heirs(definition: Definition, mentioning: dict[str, set[str]]) -> Iterator[Definition]:
     """A private class's methods are public in the public classes that inherit them."""
     if not definition.members:
         return
-    paths = [path for path, data in mentioning.items() if definition.name.encode() in data]
+    paths = [path for path, words in mentioning.items() if definition.name in words]
     for module in filter(None, map(definition.module.project.module, paths)):
         for name, (*_, node) in module.names.items():
             heir = Definition(module, name, node)
