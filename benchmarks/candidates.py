@@ -6,7 +6,6 @@ Both ways use every core.
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -17,15 +16,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from benchmarks.bugs import chosen_cases, environment
-from benchmarks.releases import copy_of
+from benchmarks.bug_cases import BugCase, chosen_cases
 from fixer_bot.budget import Budget
 from fixer_bot.context import Context
 from fixer_bot.generators.engine.edits import edits_at
 from fixer_bot.generators.engine.repair import Repair
 from fixer_bot.generators.engine.trying.candidate import Candidate
 from fixer_bot.generators.engine.trying.opening import open_repair
-from fixer_bot.issue.reading import read_issue
+from fixer_bot.issue.reading import issue_of_failures, read_issue, supplied
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.workspace import open_workspace
 from fixer_bot.reproduction.examples import reproduce
@@ -34,15 +32,20 @@ from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.runner import Runner
 from fixer_bot.settings.project import Settings
 
-_SEARCHED, _STARTED = 1500, 30
+_SEARCHED, _STARTED, _ROUND = 1500, 30, 200
 
 
 @contextmanager
-def open_context(root: Path, issue: Path, python: Path) -> Iterator[Context]:
+def open_context(root: Path, case: BugCase) -> Iterator[Context]:
+    issue = (
+        supplied(issue_of_failures(case.tests), test=case.tests)
+        if case.tests
+        else read_issue(case.folder / "issue.md")
+    )
     with open_repository(root) as repo, open_workspace(repo, base := repo.working_bytes()) as workspace:
-        interpreter, settings, budget = find_interpreter(root, str(python)), Settings(), Budget()
+        interpreter, settings, budget = find_interpreter(root, str(case.python)), Settings(), Budget()
         runner = Runner(workspace, base, interpreter, settings, budget)
-        yield Context(repo, workspace, base, settings, interpreter, budget, read_issue(issue), runner)
+        yield Context(repo, workspace, base, settings, interpreter, budget, issue, runner)
 
 
 def likeliest(repair: Repair) -> list[Candidate]:
@@ -52,7 +55,7 @@ def likeliest(repair: Repair) -> list[Candidate]:
 
 
 def by_the_engine(repair: Repair, candidates: Sequence[Candidate]) -> float:
-    started, size = time.monotonic(), repair.bench.round_size
+    started, size = time.monotonic(), _ROUND
     for at in range(0, len(candidates), size):
         repair.bench.begin(candidates[at : at + size])
         repair.bench.outcomes()
@@ -80,25 +83,21 @@ def by_starting_python(
     return len(candidates) / (time.monotonic() - started)
 
 
-def measure(case: Path, folder: Path) -> tuple[float, float] | None:
-    about = json.loads((case / "case.json").read_text())
-    python = environment(about["requires"])
-    copies = [
-        copy_of(f"{about['package']}=={about['buggy']}", folder / str(n)) for n in range(usable_cores())
-    ]
+def measure(case: BugCase, folder: Path) -> tuple[float, float] | None:
+    copies = [case.copy(folder / str(number)) for number in range(usable_cores())]
     os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
-    with open_context(copies[0], case / "issue.md", python) as context:
+    with open_context(copies[0], case) as context:
         examples = reproduce(context.runner, context.issue).examples
         if not examples or any(example.kind != "code" for example in examples):
             return None
-        with open_repair(context, 600) as repair:
+        with open_repair(context, Budget()) as repair:
             candidates = likeliest(repair)
             fast = by_the_engine(repair, candidates)
     script, sample = (
         "\n".join(each.source for each in examples),
         candidates[:: 1 + len(candidates) // _STARTED],
     )
-    return fast, by_starting_python(copies, about["source_root"], python, script, sample)
+    return fast, by_starting_python(copies, case.about["source_root"], case.python, script, sample)
 
 
 def main() -> None:

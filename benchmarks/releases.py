@@ -45,6 +45,20 @@ def _download(name: str, version: str, folder: Path) -> Path:
     raise SystemExit(f"the index has no source release of {name} {version}")
 
 
+def commit_all(top: Path) -> None:
+    """Make a folder a repository, with one commit."""
+    for command in (
+        "init -q",
+        "config gc.auto 0",
+        "config core.looseCompression 1",
+        "config user.name Benchmark",
+        "config user.email benchmark@localhost",
+        "add -A -f",
+        "commit -q -m Release",
+    ):
+        subprocess.run(["git", *command.split()], cwd=top, check=True, capture_output=True)
+
+
 def release(requirement: str) -> Path:
     """The cached repository of `name==version`. It is shared: copy it before changing it."""
     name, version = requirement.split("==")
@@ -56,16 +70,7 @@ def release(requirement: str) -> Path:
             (top,) = (each for each in Path(temporary, "unpacked").iterdir() if each.is_dir())
             for file in (top, *top.rglob("*")):
                 os.chown(file, os.getuid(), os.getgid(), follow_symlinks=False)
-            for command in (
-                "init -q",
-                "config gc.auto 0",
-                "config core.looseCompression 1",
-                "config user.name Benchmark",
-                "config user.email benchmark@localhost",
-                "add -A -f",
-                "commit -q -m Release",
-            ):
-                subprocess.run(["git", *command.split()], cwd=top, check=True, capture_output=True)
+            commit_all(top)
             top.rename(target)
     return target
 

@@ -23,7 +23,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.bugs import Ending, environment, report, run_command
+from benchmarks.bug_cases import environment
+from benchmarks.bugs import INSTALLED, CaseEnd, logging_to, report, run_command
 from benchmarks.mutations import faults
 from benchmarks.releases import copy_of
 from fixer_bot.python.source import Source, Splice, spliced
@@ -200,15 +201,15 @@ def _issue(imports: str, function: ast.FunctionDef, failing: int, got: str) -> s
     )
 
 
-def endings(subjects: list[Subject], seed: int) -> Iterator[Ending]:
+def endings(subjects: list[Subject], seed: int) -> Iterator[CaseEnd]:
     """The packages take turns, for as long as each has faults left."""
     waiting = [(subject, subject.seeded(random.Random(seed))) for subject in subjects]
     while waiting:
         subject, cases = turn = waiting.pop(0)
         if case := next(cases, None):
             name, module, issue = case
-            options, cache = ["--python", subject.python], subject.folder / "cache"
-            yield run_command(name, subject.repo, issue, options, cache, partial(subject.is_green, module))
+            command, cache = [INSTALLED, issue, "--python", subject.python], subject.folder / "cache"
+            yield run_command(name, subject.repo, command, cache, partial(subject.is_green, module))
             waiting.append(turn)
 
 
@@ -227,7 +228,7 @@ def main() -> None:
         parser.error("no package matches")
     with tempfile.TemporaryDirectory() as folder:
         subjects = [Subject(each, Path(folder, each.release), args.red_tests) for each in packages]
-        report(itertools.islice(endings(subjects, args.seed), args.count), args.log)
+        report(logging_to(args.log, itertools.islice(endings(subjects, args.seed), args.count)))
 
 
 if __name__ == "__main__":

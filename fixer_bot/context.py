@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from fixer_bot import events
 from fixer_bot.budget import Budget
-from fixer_bot.results import Attempt, Finding, Review, Verdict, best_attempt
+from fixer_bot.results import Attempt, Finding, Question, Review, Verdict, best_attempt
 
 if TYPE_CHECKING:
     from fixer_bot.issue.model import Example, Issue
@@ -51,6 +51,7 @@ class Context:
     ask_models: bool = True  # whether reviewers that need a model take part
     judge: Callable[[Tree, Context], Review] | None = None  # set by the loop, for `rehearse`
     rehearsals: dict[tuple[Tree, Issue | None], Review] = field(default_factory=dict)
+    ask: Callable[[Question], str] | None = None  # set where a person is there; the answer may be empty
     model_drafts: set[Tree] = field(default_factory=set)  # what a model has submitted in this run
 
     @property
@@ -117,6 +118,8 @@ class Declined:
     reason: str
     stop_reason: Literal["declined", "nothing_to_try", "no_progress", "budget"] = "declined"
     alternatives: tuple[str, ...] = ()
+    rivals: tuple[tuple[Tree, Draft], ...] = ()  # the first of them, to be reviewed and kept for `approve`
+    question: Question | None = None
 
 
 class Generator(Protocol):

@@ -67,7 +67,9 @@ def command(
 
     def load(source: str | None) -> tuple[Issue, FixOptions]:
         if source is None:
-            return _issue_of_failures(options), options
+            from fixer_bot.issue.reading import issue_of_failures
+
+            return issue_of_failures([*options.test, *filter(None, [options.repro])]), options
         if not _ON_A_FORGE.fullmatch(source) or os.path.exists(source):
             from fixer_bot.issue.reading import read_issue
 
@@ -97,14 +99,6 @@ def command(
     except FixerBotError as error:
         save_unfinished(options.out, issue, str(error))
         raise
-
-
-def _issue_of_failures(options: FixOptions) -> Issue:
-    """The title tells it from other issues in memory. The tests are added to it as to any other."""
-    from fixer_bot.issue.model import Issue
-
-    failing = [*options.test, *filter(None, [options.repro])]
-    return Issue(f"Make {', '.join(failing)} pass", "Correct the code, and leave the tests as they are.")
 
 
 def fix_one(issue: Issue, options: FixOptions, format: str) -> int:

@@ -110,7 +110,7 @@ def _generator(name: str, options: Options, budget: Budget) -> Generator:
     if name == "builtin":
         from fixer_bot.generators.engine import RepairEngine
 
-        return RepairEngine()
+        return RepairEngine(options.effort)
     if name == "agent" and options.agent:
         from fixer_bot.generators.agent import Agent
 

@@ -128,6 +128,11 @@ def _understood(issue: Issue) -> Issue:
     return replace(issue, examples=given + own, findings=findings_in(pasted), frames=frames_in(pasted))
 
 
+def issue_of_failures(failing: Sequence[str]) -> Issue:
+    """For tests or a command that fail, where nobody wrote an issue. They are still to be `supplied`."""
+    return Issue(f"Make {', '.join(failing)} pass", "Correct the code, and leave the tests as they are.")
+
+
 def supplied(
     issue: Issue, *, test: Sequence[str] = (), repro: str | None = None, hint: str | None = None
 ) -> Issue:

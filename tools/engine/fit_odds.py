@@ -1,6 +1,6 @@
 """Fit how much each kind of edit is trusted on mined fixes, and write `edits/fitted_odds.json`.
 
-    python -m tools.engine.fit_odds fixes.jsonl [--missed]
+    python -m tools.engine.fit_odds fixes.jsonl FOLDER [--missed]
 
 At the statements that a fix changed, the catalogue proposes edits. Say `comparison` holds 4% of their odds,
 over all fixes, and makes 8% of the fixes that any edit makes. Then its odds are half what they should be, and
@@ -20,6 +20,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from git import Git
@@ -40,7 +41,7 @@ _WORD = re.compile(r"\w+")
 class Proposals:
     """What the catalogue offers at one fix's statements: each edit's kind and odds, and if it is the fix."""
 
-    fix: MinedFix
+    project: str
     shape: str
     diff: str
     edits: list[tuple[str, float, bool]]
@@ -158,7 +159,7 @@ def proposals_for(fix: MinedFix, git: Git) -> Proposals | None:
     edits = []
     for site in _sites(unit, new_text, before):
         edits += [(edit.kind, edit.odds, target.is_made_by(edit)) for edit in proposed_at(site)]
-    return Proposals(fix, *_shape(target.old, target.new), edits)
+    return Proposals(fix.project, *_shape(target.old, target.new), edits)
 
 
 def fitted(sample: Sequence[Proposals]) -> dict[str, float]:
@@ -197,15 +198,17 @@ def _print_missed(sample: Sequence[Proposals]) -> None:
             print(textwrap.indent(proposals.diff, "   "), end="\n\n")
 
 
-def _sample(fixes: Sequence[MinedFix]) -> Iterator[Proposals]:
-    by_clone = defaultdict(list)
+def _sample(fixes: Sequence[MinedFix], saved: Path) -> Iterator[Proposals]:
+    by_project = defaultdict(list)
     for fix in fixes:
-        by_clone[fix.clone].append(fix)
-    for clone, newest_first in by_clone.items():
-        git = Git(clone)
-        usable = filter(None, (proposals_for(fix, git) for fix in newest_first))
-        for _, proposals in zip(range(_PER_PROJECT), usable, strict=False):
-            yield proposals
+        by_project[fix.project].append(fix)
+    for project, newest_first in by_project.items():
+        file = saved / f"{project}.json"
+        if not file.exists():
+            git = Git(newest_first[0].clone)
+            usable = filter(None, (proposals_for(fix, git) for fix in newest_first))
+            file.write_text(json.dumps([vars(proposals) for proposals in islice(usable, _PER_PROJECT)]))
+        yield from (Proposals(**fields) for fields in json.loads(file.read_text()))
 
 
 def main() -> None:
@@ -213,18 +216,20 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("fixes", type=Path, help="what tools.engine.mine printed")
+    parser.add_argument("saved", type=Path, help="a folder for work done; empty it when a kind changes")
     parser.add_argument("--missed", action="store_true", help="print what no edit makes, and fit nothing")
     args = parser.parse_args()
+    args.saved.mkdir(exist_ok=True)
     fixes = read_fixes(args.fixes)
-    worked_on = list(_sample([fix for fix in fixes if not fix.is_held_out]))
+    worked_on = list(_sample([fix for fix in fixes if not fix.is_held_out], args.saved))
     if args.missed:
         _print_missed(worked_on)
         return
-    held_out = list(_sample([fix for fix in fixes if fix.is_held_out]))
+    held_out = list(_sample([fix for fix in fixes if fix.is_held_out], args.saved))
     factors = fitted(worked_on)
     kinds.FITTED_ODDS.write_text(json.dumps(factors, indent=2) + "\n")
     for name, sample in (("fitted on", worked_on), ("held out", held_out)):
-        projects = {proposals.fix.project for proposals in sample}
+        projects = {proposals.project for proposals in sample}
         made = sum(proposals.is_made for proposals in sample)
         print(f"{name}: {len(sample)} fixes of {len(projects)} projects; one edit makes {made}")
         print(f"  as written, {_standing(sample, {})}\n  as fitted, {_standing(sample, factors)}")

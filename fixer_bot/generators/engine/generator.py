@@ -1,45 +1,58 @@
 """The generator: search once, then offer what was found, one candidate for each attempt."""
 
+from dataclasses import replace
+
 from fixer_bot.context import Context, Declined, Draft
 from fixer_bot.errors import OutOfBudget
 from fixer_bot.events import Notice
 from fixer_bot.generators.answers import answer_issue, answer_review
 from fixer_bot.generators.engine import explanation
-from fixer_bot.generators.engine.repair import Findings
-from fixer_bot.generators.engine.trying.bench import WorkerLost
+from fixer_bot.generators.engine.repair import Allowance, SearchReport
+from fixer_bot.generators.engine.trying.connection import WorkerLost
 from fixer_bot.generators.engine.trying.opening import open_repair
-from fixer_bot.generators.engine.weighing import decision
-from fixer_bot.generators.engine.weighing.decision import Survivor
+from fixer_bot.generators.engine.weighing import questions
+from fixer_bot.generators.engine.weighing.decision import Solution, Standing, Survivor
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.settings.options import ENGINE_TIME_LIMIT
 from fixer_bot.text import plural
 
-_SHARE_FOR_SEARCH = 0.6  # the rest is for the review
+# Shares of the time limit. What is left after the first is for the review.
+_FOR_THE_SEARCH = 0.8
+_FOR_A_LAST_ANSWER = 0.95
+_WORK_BY_EFFORT = {"none": 0.25, "minimal": 0.25, "low": 0.5, "high": 4.0, "xhigh": 8.0, "max": 16.0}
+_MOST_QUESTIONS = 3
 
 
 class RepairEngine:
     name = "builtin"
 
-    def __init__(self) -> None:
-        self._findings: Findings | None = None
-        self._left: list[Survivor] = []
+    def __init__(self, effort: str | None = None) -> None:
+        self._effort = _WORK_BY_EFFORT.get(effort or "", 1.0)
+        self._report: SearchReport | None = None
+        self._standing = Standing(())
         self._offered: Survivor | None = None
 
     def generate(self, context: Context) -> Draft | Declined:
         if not context.attempts:
-            self._findings = None
+            self._report = self._offered = None
         # An attempt that fixes the bug and is refused for its form is mended before it is given up.
         is_latest = context.best and context.best is context.attempts[-1]
-        if is_latest and not _fails_tests(context) and (mended := answer_review(context)):
+        if is_latest and not _is_shown_wrong(context) and (mended := answer_review(context)):
             return mended
-        if self._findings is None and (answer := self._begin(context)) is not None:
-            return answer
-        return self._offer(context)
+        if self._report is None:
+            found = self._search(context)
+            if not isinstance(found, SearchReport):
+                return found
+            self._report, self._standing = found, found.standing
+        elif self._offered:
+            self._discard(self._offered, is_wrong=_is_shown_wrong(context))
+        self._offered = None
+        return self._offer(context, self._report)
 
-    def _begin(self, context: Context) -> Draft | Declined | None:
-        """Search, or answer without a search."""
+    def _search(self, context: Context) -> SearchReport | Draft | Declined:
+        """Or answer without a search."""
         issue, runner = context.issue, context.runner
         reproduction = reproduce(runner, issue) if issue and runner else None
         is_reproduced = reproduction is not None and reproduction.status == "reproduced"
@@ -50,57 +63,78 @@ class RepairEngine:
             return explanation.nothing_to_run(context, reproduction)
         if explanation.says_only_what_is_wrong(reproduction):
             return explanation.no_right_answer(context, reproduction)
+        limit = context.budget.time_limit or ENGINE_TIME_LIMIT * max(1.0, self._effort)
+        allowance = Allowance(context.budget.started + limit * _FOR_THE_SEARCH, self._effort)
         try:
-            self._findings = findings = _search(context)
-        except (WorkerLost, OutOfBudget) as error:
-            return explanation.cut_short(context, reproduction, error)
-        self._left, self._offered = [each for group in findings.answers for each in group], None
-        tried, passing = plural(findings.tried, "edit"), len(self._left) + findings.broke_tests
-        context.emit(Notice(f"Tried {tried}; {passing} made the example pass."))
-        return None
+            with open_repair(
+                context, replace(context.budget, time_limit=limit * _FOR_A_LAST_ANSWER)
+            ) as repair:
+                report = repair.run(allowance)
+        except OutOfBudget:
+            return explanation.out_of_time(context, reproduction, ())
+        except WorkerLost as error:
+            return explanation.lost(reproduction, error)
+        passing = len(report.standing.survivors) + report.broke_tests
+        context.emit(Notice(f"Tried {plural(report.tried, 'edit')}; {passing} made the example pass."))
+        return report
 
-    def _offer(self, context: Context) -> Draft | Declined:
-        assert self._findings and context.issue and context.runner
+    def _offer(self, context: Context, report: SearchReport) -> Draft | Declined:
+        assert context.issue and context.runner
         reproduction = reproduce(context.runner, context.issue)
-        if self._offered:
-            self._discard(self._offered, is_wrong=_fails_tests(context))
-        unseen = self._findings.unseen
-        while (groups := decision.answers(self._left)) and decision.is_decided(groups, unseen):
-            best = groups[0][0]
-            tree = best.candidate.applied_to(context.base)
-            if Change.between(context.base, tree).fingerprint in context.memory.refused:
-                # Another way to write what a person turned down is no new answer, nor is a far weaker one.
-                unseen = max(unseen, best.candidate.prior)
-                self._left = [each for each in self._left if each not in groups[0]]
-            elif not _passes_afresh(tree, context):
-                self._discard(best, is_wrong=True)
+        self._set_refused_aside(context)
+        if report.is_cut_short:
+            return explanation.out_of_time(context, reproduction, self._standing.solutions)
+        questions_left = _MOST_QUESTIONS
+        while True:
+            if winner := self._standing.winner:
+                tree = winner.candidate.applied_to(context.base)
+                if _passes_afresh(tree, context):
+                    self._offered = winner
+                    context.start_from(tree)
+                    return Draft(winner.candidate.summary, winner.candidate.kind)
+                self._discard(winner, is_wrong=True)
+            elif questions_left and self._ask(context, report):
+                questions_left -= 1
+                if not self._standing.solutions:
+                    return explanation.none_gives_the_answer(reproduction, report)
             else:
-                self._offered = best
-                context.start_from(tree)
-                return Draft(best.candidate.summary, best.candidate.kind)
-        self._offered = None
-        return explanation.no_choice(context, reproduction, self._findings, groups)
+                return explanation.no_choice(context, reproduction, report, self._standing)
+
+    def _ask(self, context: Context, report: SearchReport) -> bool:
+        """Whether there was a question for a person, and it was answered."""
+        point = questions.open_point(self._standing.rivals, report.variations, report.unpatched)
+        answer = context.ask(point.question) if point and context.ask else None
+        if point and answer:
+            self._standing = questions.answered(self._standing, point.probe, answer)
+        return bool(answer)
+
+    def _set_refused_aside(self, context: Context) -> None:
+        """Another way to write what a person turned down is no new solution, nor is a far weaker one."""
+        for solution in self._standing.solutions:
+            if context.memory.refused and _was_refused(solution, context):
+                left = self._standing.without(solution.survivors)
+                self._standing = replace(left, untried=max(left.untried, solution.best.candidate.prior))
 
     def _discard(self, survivor: Survivor, *, is_wrong: bool) -> None:
-        """A candidate refused for its form may still be right, so it goes on counting against its rivals."""
-        alike = (group for group in decision.answers(self._left) if survivor in group)
-        equals = [each for each in next(alike, []) if each is not survivor]
-        self._left = [each for each in self._left if each is not survivor] if is_wrong else equals
+        """A candidate refused for its form may still be right, so only its equals may take its place."""
+        standing = self._standing
+        if not is_wrong:
+            own = [solution for solution in standing.solutions if survivor in solution.survivors]
+            standing = replace(standing, solutions=tuple(own))
+        self._standing = standing.without([survivor])
 
 
-def _fails_tests(context: Context) -> bool:
-    return any(finding.reviewer == "tests" for finding in context.attempts[-1].review.blocking)
+def _is_shown_wrong(context: Context) -> bool:
+    """Whether a run faults the last attempt, and not just a reading of it."""
+    return any(finding.reviewer in ("tests", "behaviour") for finding in context.attempts[-1].review.blocking)
+
+
+def _was_refused(solution: Solution, context: Context) -> bool:
+    trees = (survivor.candidate.applied_to(context.base) for survivor in solution.survivors)
+    return any(Change.between(context.base, tree).fingerprint in context.memory.refused for tree in trees)
 
 
 def _passes_afresh(tree: Tree, context: Context) -> bool:
     """A swapped function keeps old defaults and caches, so a winner is confirmed from real files."""
     assert context.issue and context.runner
     return run_examples(context.runner, tree, reproduce(context.runner, context.issue).examples).passed
-
-
-def _search(context: Context) -> Findings:
-    budget = context.budget
-    limit = budget.time_limit or ENGINE_TIME_LIMIT
-    deadline = budget.started + limit * _SHARE_FOR_SEARCH
-    with open_repair(context, limit) as repair:
-        return repair.run(deadline, is_patient=limit > ENGINE_TIME_LIMIT)

@@ -194,7 +194,7 @@ def test_a_supplied_test_or_command_is_searched_with(project, given):
 def test_a_spent_time_limit_ends_the_search_as_a_budget_stop(project):
     budget = Budget(time_limit=1000)
     context = context_for(project, SHIPPING, AT_FIFTY, budget=budget)
-    budget.started -= 700
+    budget.started -= 850
     assert RepairEngine().generate(context).stop_reason == "budget"
 
 

@@ -107,7 +107,7 @@ def type_check(node: ast.expr, site: Site) -> Iterator[Edit]:
         case ast.Call(ast.Name("isinstance"), [value, types]):
             listed = [site.code(each) for each in (types.elts if isinstance(types, ast.Tuple) else [types])]
             related = [other for group in _RELATED_TYPES if {*group} & {*listed} for other in group]
-            seen = [name for name in sorted(site.types(value)) if is_in_reach(name, site)]
+            seen = filter(None, (name_here(name, site) for name in sorted(site.types(value))))
             options = dict.fromkeys(related, 0.4) | {name: 1.0 if name in related else 0.6 for name in seen}
             options |= {
                 name: 0.1 for name in ("Mapping", "Sequence", "Iterable") if name in site.source.globals
@@ -122,6 +122,38 @@ def type_check(node: ast.expr, site: Site) -> Iterator[Edit]:
         case ast.Compare(ast.Call(_, [value]) as call, [operator], [types]) if last_name(call) == "type":
             negation = "not " * isinstance(operator, ast.IsNot | ast.NotEq | ast.NotIn)
             yield site.replace(node, f"{negation}isinstance({site.code(value)}, {site.code(types)})", 0.8)
+
+
+@kind(
+    ast.Compare | ast.Call,
+    ("return a in b", "return b.startswith(a)"),
+    ("return b.endswith(a)", "return b == a"),
+    ("return b.startswith(a)", "return a in b"),
+)
+def text_test(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Match another part of a text."""
+    match node:
+        case ast.Compare(part, [ast.In()], [whole]) | ast.Compare(whole, [ast.Eq()], [part]):
+            odds = 0.15 * site.fits(part, "text") * site.fits(whole, "text")
+            for method in ("startswith", "endswith"):
+                yield site.replace(
+                    node, f"{site.code(whole, precedence.ATOM)}.{method}({site.code(part)})", odds
+                )
+        case ast.Call(ast.Attribute(whole, "startswith" | "endswith"), [part], []):
+            text, sought = (site.code(side, precedence.BIT_OR) for side in (whole, part))
+            yield site.replace(node, f"{text} == {sought}", 0.25)
+            yield site.replace(node, f"{sought} in {text}", 0.15)
+
+
+def name_here(type_name: str, site: Site) -> str:
+    """How the site's file can write a class: by its name, or through a module that it takes classes from."""
+    if is_in_reach(type_name, site):
+        return type_name
+    for path, source in site.known.sources.items():
+        module = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+        if module in site.source.globals and isinstance(source.globals.get(type_name), ast.ClassDef):
+            return f"{module}.{type_name}"
+    return ""
 
 
 def is_in_reach(name: str, site: Site) -> bool:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from string import punctuation
 
+from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
 from fixer_bot.python.source import last_name
@@ -149,6 +151,24 @@ def string(node: ast.expr, site: Site) -> Iterator[Edit]:
     yield from (site.splice(start, start + len(body), new, odds) for new, odds in options.items())
 
 
+@kind(
+    ast.Name | ast.Attribute | ast.Call | ast.BinOp | ast.Subscript,
+    ("return f(a)", 'return f(a).rstrip("/")'),
+    outputs=(("shop/", "shop"),),
+)
+def trim(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """Strip a separator from the end of a text."""
+    if not site.is_value(node) or site.is_tested(node):
+        return
+    surplus = set()
+    for given, wanted in site.known.symptom.outputs:
+        surplus |= {old[0] for old, new in differences(given, wanted) if not new and len(set(old)) == 1}
+    for separator in sorted(surplus.intersection(punctuation)):
+        for method in ("rstrip", "lstrip", "strip"):
+            stripped = f"{site.code(node, precedence.ATOM)}.{method}({site.source.literal(separator)})"
+            yield site.replace(node, stripped, 0.08 * site.fits(node, "text"))
+
+
 def _is_character_set(node: ast.Constant, site: Site) -> bool:
     parent = site.parent(node)
     if isinstance(parent, ast.Compare):
@@ -172,13 +192,16 @@ def characters(node: ast.Constant, site: Site) -> Iterator[Edit]:
     ast.List | ast.Tuple | ast.Set | ast.Compare,
     ('return a in ("yes", "y")', 'return a in ("yes", "y", "on")'),
     ('return a == "yes"', 'return a in ("yes", "on")'),
+    ("f(re.M)\nreturn a == re.I", "f(re.M)\nreturn a in (re.I, re.M)"),
     ("return a in [1, 2, 3]", "return a in [1, 3]"),
     code='f("on")',
 )
 def elements(node: ast.expr, site: Site) -> Iterator[Edit]:
     """Add or remove an element."""
     match node:
-        case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(str()) as only]):
+        case ast.Compare(
+            left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(str()) | ast.Attribute() as only]
+        ):
             test = f"{site.code(left)} {'in' if isinstance(operator, ast.Eq) else 'not in'}"
             for new, odds in _further_elements([only], site):
                 yield site.replace(node, f"{test} ({site.code(only)}, {new})", odds / 2)
@@ -210,6 +233,8 @@ def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, floa
         options |= {name: 1 if name in site.unused else 0.1 for name in site.variables}
         if owner := site.source.code(items[-1]).rpartition(".")[0]:
             options |= {name: 0.5 for name in site.values if name.startswith(f"{owner}.")}
+            if owner in site.source.globals:  # such as `tokenize.NAME`, beside `tokenize.STRING`
+                options |= {f"{owner}.{name}": 0.5 for name in sorted(site.source.attributes.get(owner, ()))}
     for item in items:
         options.pop(site.source.code(item), None)
     return shared(options, 0.4)

@@ -79,6 +79,15 @@ class Edit:
     def is_sketch(self) -> bool:
         return any(WHEN in splice.text or UNLESS in splice.text for splice in self.splices)
 
+    @property
+    def old_text(self) -> str:
+        """All that it replaces."""
+        return " ".join(self.site.source.text[start:end] for start, end, _ in self.splices)
+
+    @property
+    def new_text(self) -> str:
+        return " ".join(splice.text for splice in self.splices)
+
     def filled(self, when: str, unless: str, odds: float = 1.0) -> Edit:
         """The sketch with its condition, given along with its negation."""
         splices = (s._replace(text=s.text.replace(WHEN, when).replace(UNLESS, unless)) for s in self.splices)

@@ -8,12 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
 
 from fixer_bot.python.source import Source
 from fixer_bot.python.syntax import Function, parse
+from fixer_bot.running.worker.search.records import CheckRun, LineRecord, TraceRecord
 
 Line = tuple[str, int]
+
+_MOST_QUOTED = 30
+_USUAL_CHARACTERS = dict.fromkeys("_-. \t\n\r", 0.1)  # beside 1 for those that the example uses
 
 
 @dataclass(frozen=True)
@@ -42,31 +45,36 @@ class Trace:
     passing: frozenset[int] = frozenset()
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], imported: Iterable[dict[str, Any]] = ()) -> Trace:
+    def of(cls, record: TraceRecord, imported: Iterable[LineRecord] = ()) -> Trace:
         """`imported` are the lines of a run that began by importing the project."""
-        rows = {(row["path"], row["line"]): row for row in data["lines"]}
-        failures = (result["error"] for result in data["results"] if result["error"] and not result["holds"])
+        rows = {(row["path"], row["line"]): row for row in record["lines"]}
+        checks = record["checks"]
+        raised: list[Line] = []
+        for check in checks:
+            if check["error"] and not check["holds"]:
+                raised += [(path, line) for path, line, _ in reversed(check["error"]["frames"])]
+        types = {
+            name: ValueType(about["family"], tuple(about["fields"]), tuple(about["methods"]))
+            for name, about in record["types"].items()
+        }
         return cls(
             visits={line: row["visits"] for line, row in rows.items()},
             at_import=frozenset((row["path"], row["line"]) for row in imported) - rows.keys(),
             steps={line: frozenset(row["steps"]) for line, row in rows.items()},
             values={line: row["values"] for line, row in rows.items()},
-            returns=data["returns"],
-            types={
-                name: ValueType(family, tuple(fields), tuple(methods))
-                for name, (family, fields, methods) in data["types"].items()
-            },
-            classes=frozenset(data["classes"]),
-            raised=tuple((path, line) for error in failures for path, line, _ in error["frames"][::-1]),
-            echoes=tuple(line for line, row in rows.items() if row["echo"]),
-            failing=frozenset(result["step"] for result in data["results"] if is_broken(result)),
-            passing=frozenset(result["step"] for result in data["results"] if result["holds"]),
+            returns=record["returns"],
+            types=types,
+            classes=frozenset(record["classes"]),
+            raised=tuple(raised),
+            echoes=tuple(line for line, row in rows.items() if row["returns_wrong"]),
+            failing=frozenset(check["step"] for check in checks if is_broken(check)),
+            passing=frozenset(check["step"] for check in checks if check["holds"]),
         )
 
 
-def is_broken(result: dict[str, Any]) -> bool:
-    """Whether a check's result is a part of the bug."""
-    return bool(result["check"]["firm"] and not result["holds"])
+def is_broken(check: CheckRun) -> bool:
+    """Whether the check is a part of the bug."""
+    return check["firm"] and not check["holds"]
 
 
 @dataclass(frozen=True)
@@ -82,23 +90,21 @@ class Symptom:
     says_no_value: bool = False  # all that the issue asks is that the example doesn't fail
 
     @classmethod
-    def of(cls, prose: str, code: str, results: list[dict[str, Any]]) -> Symptom:
-        broken = [result for result in results if is_broken(result)]
-        error = next((result["error"] for result in broken if result["error"]), {"type": "", "message": ""})
-        wanted = [(each["check"]["relation"], each["check"]["value"], each["shown"]) for each in broken]
-        raises = (value.partition("|")[0] for relation, value, _ in wanted if relation == "raises")
-        asserted = (re.search(r"[rR]aises\(\s*([\w.]+)", code) or ["", ""])[1]
-        outputs = [(shown, value) for relation, value, shown in wanted if relation in ("gives", "prints")]
+    def of(cls, prose: str, code: str, checks: list[CheckRun]) -> Symptom:
+        broken = [check for check in checks if is_broken(check)]
+        errors = [check["error"] for check in broken if check["error"]]
+        with_value = [check for check in broken if check["relation"] in ("gives", "prints")]
+        only_completes = all(check["relation"] == "completes" for check in broken)
+        # An error with no frame in the project is the example's own, which is a way to say what is wanted.
+        judges_itself = "assert" in code or any(not error["frames"] for error in errors)
         return cls(
             prose,
             code,
-            raised=error["type"],
-            message=error["message"],
-            wanted_error=next((name or "ValueError" for name in raises), asserted).rpartition(".")[2],
-            outputs=tuple((_unquoted(shown), _unquoted(value)) for shown, value in outputs),
-            says_no_value=all(relation == "completes" for relation, _, _ in wanted)
-            and not any(each["error"] and not each["error"]["frames"] for each in broken)
-            and "assert" not in code,
+            raised=errors[0]["type"] if errors else "",
+            message=errors[0]["message"] if errors else "",
+            wanted_error=_wanted_error(broken, code).rpartition(".")[2],
+            outputs=tuple((_unquoted(check["shown"]), _unquoted(check["value"])) for check in with_value),
+            says_no_value=only_completes and not judges_itself,
         )
 
     @cached_property
@@ -119,15 +125,23 @@ class Symptom:
     def quoted(self) -> list[str]:
         """The short strings in the example and between quotes in the prose."""
         found = re.findall(r"""(?<!\w)(["'`])([^"'`\n]{1,30})\1""", f"{self.code}\n{self.prose}")
-        return list(dict.fromkeys(text for _, text in found))[:30]
+        return list(dict.fromkeys(text for _, text in found))[:_MOST_QUOTED]
 
     @cached_property
     def characters(self) -> dict[str, float]:
         """Punctuation and white space that a pattern may have forgotten; the example's own count most."""
         nodes = ast.walk(parse(self.code) or ast.Pass())
         texts = [str(n.value) for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
-        used = [each for text in texts for each in text if not each.isalnum()]
-        return dict.fromkeys("_-. \t\n\r", 0.1) | dict.fromkeys(used, 1.0)
+        used = [character for character in "".join(texts) if not character.isalnum()]
+        return _USUAL_CHARACTERS | dict.fromkeys(used, 1.0)
+
+
+def _wanted_error(broken: list[CheckRun], code: str) -> str:
+    for check in broken:
+        if check["relation"] == "raises":
+            return check["value"].partition("|")[0] or "ValueError"
+    asserted = re.search(r"[rR]aises\w*\(\s*([\w.]+)", code)
+    return asserted[1] if asserted else ""
 
 
 def _collection(shown: str) -> str:

@@ -2,117 +2,153 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
-from fixer_bot.budget import Budget
-from fixer_bot.errors import CannotFinish
 from fixer_bot.generators.engine.trying.candidate import Candidate
-from fixer_bot.running.launcher import Job
+from fixer_bot.generators.engine.trying.connection import Connection, WorkerLost
+from fixer_bot.running.worker.records import HANG
+from fixer_bot.running.worker.search.records import (
+    AttemptRequest,
+    CheckOutcomeRecord,
+    FunctionPlace,
+    Observation,
+    ObserveRequest,
+    PatchRecord,
+    TraceRecord,
+    TraceRequest,
+    Warmed,
+    WarmRequest,
+)
 
+# CPU seconds for one step. A candidate that takes this much longer than the old code is taken to hang.
 _SLOWEST_STEP = 2.0
 _HANG_FACTOR = 12
-_SHORTEST_LIMIT = 0.02
-_HANG_LIMIT = 0.05  # where the example itself hangs, there is no duration to go by
-_ROUND_SECONDS = 0.15
+_WATCHED = 2  # watching slows a run down, and that must not pass for a hang
+_SHORTEST_LIMIT = 0.03  # several ticks of the kernel's clock
+# Where the example itself hangs, there is no duration to go by.
+_WATCHED_HANG = 0.3
+_HANG_LIMIT = 0.05
+
+# The work (see the worker's `metering.py`) around one run, rounded from timings of `benchmarks/cases`.
+_SWAP = 0.001
+_FORK = 0.005
+_IMPORT = 0.02  # besides the calls that it makes
+_COLLECTION = 0.2  # of a test that is the example
 
 
-class WorkerLost(CannotFinish):
-    """The project's code ended or stalled a worker, which is no fault of fixer-bot's."""
-
-
-class Result(NamedTuple):
+class CheckOutcome(NamedTuple):
     """One check of the example, under one candidate."""
 
     holds: bool
     shown: str
+    timed_out: bool = False
 
 
-Outcome = list[Result] | None
-Place = tuple[str, int, str]  # a function's path, first line and name
-Observed = tuple[list[list[Any]], list[int]]
+ExampleOutcome = list[CheckOutcome]  # empty where the candidate doesn't compile, or kills its process
 
 
-class Worker:
-    """One end of a conversation with `running/worker/search/serving.py`."""
+class Bench(Protocol):
+    """`work` is all that was done so far. `paths` are the modules that the example has loaded."""
 
-    def __init__(self, job: Job, subject: dict[str, Any], budget: Budget) -> None:
-        self.cpu_seconds = 0.0
-        self._job, self._budget = job, budget
-        job.send(subject)
+    work: float
+    paths: list[str]
 
-    def begin(self, request: str, **arguments: Any) -> None:
-        self._job.send({"do": request, **arguments})
+    def cost_of(self, candidate: Candidate) -> float:
+        """The work of trying it."""
 
-    def answer(self) -> Any:
-        try:
-            reply = self._job.receive(self._budget.timeout())
-        except CannotFinish as error:
-            self._budget.timeout()
-            raise WorkerLost(str(error)) from None
-        if reply is None:
-            self._budget.timeout()
-            raise WorkerLost("a worker did not answer")
-        self.cpu_seconds = reply["cpu"]
-        return reply["answer"]
+    def trace(self) -> tuple[TraceRecord, TraceRecord | None]:
+        """A run of the example as the project is, and one that begins by importing it."""
 
-    def ask(self, request: str, **arguments: Any) -> Any:
-        self.begin(request, **arguments)
-        return self.answer()
+    def trace_after(self, candidate: Candidate) -> TraceRecord | None: ...
+
+    def begin(self, candidates: Sequence[Candidate]) -> None: ...
+
+    def outcomes(self) -> list[ExampleOutcome]:
+        """Of the candidates last begun, in their order."""
+
+    def observe(
+        self, candidate: Candidate, scripts: list[list[str]], function: FunctionPlace | None
+    ) -> Observation | None:
+        """What each step of each script does, and the lines run in the function."""
 
 
-class Bench:
-    def __init__(self, workers: Sequence[Worker], hangs: bool) -> None:
+class ForkingBench:
+    def __init__(self, workers: Sequence[Connection], *, hangs: bool, is_pytest: bool) -> None:
         self._workers = workers
-        self._patience = 0.3 if hangs else _SLOWEST_STEP
+        self._begun: Sequence[Candidate] = ()
         for worker in workers:
-            worker.begin("warm", timeout=self._patience)
-        warm, *_ = [worker.answer() for worker in workers]
-        self.paths: list[str] = warm["paths"]
-        self.base = [Result(*result) for result in warm["outcome"] or ()]
-        self.seconds: float = max(0.0005, warm["seconds"])
-        self._timeout = _HANG_LIMIT if hangs else _SHORTEST_LIMIT + _HANG_FACTOR * self.seconds
+            worker.send(WarmRequest(do="warm", timeout=_WATCHED_HANG if hangs else _SLOWEST_STEP))
+        answers: list[Warmed | None] = [worker.answer() for worker in workers]
+        warmed = answers[0]
+        if warmed is None:
+            raise WorkerLost("the example ends the interpreter")
+        self.work = 0.0
+        self.paths = warmed["paths"]
+        self._wrong = [check["shown"] for check in warmed["checks"] if not check["holds"]]
+        if hangs:
+            self._timeout = self._hang_work = _HANG_LIMIT
+            self._run_work = _FORK
+        else:
+            self._timeout = _SHORTEST_LIMIT + _HANG_FACTOR * warmed["cpu_seconds"]
+            self._hang_work = _SHORTEST_LIMIT + _HANG_FACTOR * warmed["work"]
+            self._run_work = warmed["work"] + (_SWAP if warmed["is_repeatable"] else _FORK)
+        self._import_work = _COLLECTION if is_pytest else _IMPORT
 
-    @property
-    def cpu_seconds(self) -> float:
-        """For each worker, on average."""
-        return sum(worker.cpu_seconds for worker in self._workers) / len(self._workers)
+    def cost_of(self, candidate: Candidate) -> float:
+        return self._run_work + (self._import_work if candidate.needs_import else 0)
 
-    @property
-    def round_size(self) -> int:
-        """How many candidates to hand over at once."""
-        return len(self._workers) * max(4, min(100, int(_ROUND_SECONDS / self.seconds)))
-
-    def trace(self, candidate: Candidate, wrong: list[str]) -> tuple[dict[str, Any], dict[str, Any] | None]:
-        """The example's run as the project now is, and one from a fresh import with the candidate."""
+    def trace(self) -> tuple[TraceRecord, TraceRecord | None]:
         first, last = self._workers[0], self._workers[-1]
-        first.begin("trace", patch={}, wrong=wrong, afresh=False)
-        last.begin("trace", patch=candidate.splices, wrong=wrong, afresh=True)
-        warm, fresh = first.answer(), last.answer()
+        for worker, needs_import in ((first, False), (last, True)):
+            patch = PatchRecord(splices={}, needs_import=needs_import)
+            worker.send(TraceRequest(do="trace", patch=patch, wrong=self._wrong))
+        warm: TraceRecord | None = first.answer()
+        fresh: TraceRecord | None = last.answer()
         if warm is None:
             raise WorkerLost("the example ends the interpreter")
+        if fresh:
+            self._import_work += fresh["work"]
         return warm, fresh
 
+    def trace_after(self, candidate: Candidate) -> TraceRecord | None:
+        patch = PatchRecord(splices=candidate.record["splices"], needs_import=True)
+        self._workers[0].send(TraceRequest(do="trace", patch=patch, wrong=[]))
+        self.work += self._import_work
+        trace: TraceRecord | None = self._workers[0].answer()
+        return trace
+
     def begin(self, candidates: Sequence[Candidate]) -> None:
-        for at, worker in enumerate(self._workers):
-            share = [candidate.wire for candidate in candidates[at :: len(self._workers)]]
-            worker.begin("attempt", candidates=share, timeout=self._timeout)
+        self._begun = candidates
+        for number, worker in enumerate(self._workers):
+            share = [candidate.record for candidate in candidates[number :: len(self._workers)]]
+            worker.send(AttemptRequest(do="attempt", patches=share, timeout=self._timeout))
 
-    def outcomes(self) -> list[Outcome]:
-        """Of the candidates last begun, in their order."""
-        rows = itertools.zip_longest(*(worker.answer() for worker in self._workers), fillvalue=...)
-        flat = (each for row in rows for each in row if each is not ...)
-        return [each and [Result(*result) for result in each] for each in flat]
+    def outcomes(self) -> list[ExampleOutcome]:
+        shares: list[list[list[CheckOutcomeRecord] | None]] = [worker.answer() for worker in self._workers]
+        outcomes = []
+        for position, candidate in enumerate(self._begun):
+            place_in_share, number = divmod(position, len(shares))
+            outcome = [CheckOutcome(**check) for check in shares[number][place_in_share] or ()]
+            self.work += self.cost_of(candidate)
+            if any(check.timed_out for check in outcome):
+                self.work += self._hang_work
+            outcomes.append(outcome)
+        return outcomes
 
-    def observe(self, candidate: Candidate, scripts: list[list[str]], place: Place | None) -> Observed:
-        """What each step of each script does, and the lines run at `place`; nothing if the process died."""
-        # Watching slows a run down, and that must not pass for a hang.
-        asked = {
-            "candidate": candidate.wire,
-            "scripts": scripts,
-            "function": place,
-            "timeout": 2 * self._timeout,
-        }
-        shown, offsets = (scripts and self._workers[0].ask("observe", **asked)) or ([], [])
-        return shown, offsets
+    def observe(
+        self, candidate: Candidate, scripts: list[list[str]], function: FunctionPlace | None
+    ) -> Observation | None:
+        if not scripts:
+            return None
+        timeout = _WATCHED * self._timeout
+        worker, patch = self._workers[0], candidate.record
+        worker.send(
+            ObserveRequest(do="observe", patch=patch, scripts=scripts, function=function, timeout=timeout)
+        )
+        observation: Observation | None = worker.answer()
+        self.work += self.cost_of(candidate)
+        if observation:
+            hangs = sum(step["error"] == HANG for steps in observation["scripts"] for step in steps)
+            self.work += observation["work"] + hangs * _WATCHED * self._hang_work
+        return observation

@@ -7,7 +7,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 from fixer_bot import text
 from fixer_bot.generators.engine.edits.kinds import KINDS
@@ -15,6 +14,9 @@ from fixer_bot.generators.engine.edits.site import Edit
 from fixer_bot.generators.engine.suspects.observed import Line
 from fixer_bot.python.source import Splice, spliced
 from fixer_bot.repo.tree import Tree
+from fixer_bot.running.worker.search.records import PatchRecord, Splices
+
+_GIST_LENGTH = 90
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,24 @@ class Candidate:
         return any(edit.site.runs_at_import for edit in self.edits)
 
     @property
-    def wire(self) -> dict[str, Any]:
-        return {"patch": self.splices, "afresh": self.needs_import}
+    def record(self) -> PatchRecord:
+        splices: Splices = {path: [*inside] for path, inside in self.splices.items()}
+        return PatchRecord(splices=splices, needs_import=self.needs_import)
 
     @cached_property
     def texts(self) -> dict[str, str]:
         sources = {edit.site.source.path: edit.site.source for edit in self.edits}
         return {path: spliced(sources[path].text, splices) for path, splices in self.splices.items()}
+
+    def old_line(self, path: str, line: int) -> int:
+        """The number that a line of the patched file has in the unpatched one."""
+        texts = {edit.site.source.path: edit.site.source.text for edit in self.edits}
+        for start, end, new in self.splices.get(path, ()):
+            first = texts[path].count("\n", 0, start) + 1
+            added = new.count("\n") - texts[path].count("\n", start, end)
+            if line > first:
+                line = max(first, line - added)
+        return line
 
     def applied_to(self, base: Tree) -> Tree:
         return base.edited({path: text.encode_like(new, base.read(path)) for path, new in self.texts.items()})
@@ -84,6 +97,9 @@ class Candidate:
         return " ".join(f"In {' and '.join(where)}, {told}." for told, where in places.items())
 
 
+UNPATCHED = Candidate()
+
+
 def _narrowed(splice: Splice, whole: str) -> Splice:
     start, end, new = splice
     head = _same_start(whole[start:end], new)
@@ -98,8 +114,9 @@ def _same_start(one: str, other: str) -> int:
 
 def _gist(edit: Edit) -> str:
     """The lines that the edit writes, or else removes, as one short one."""
-    before = edit.site.source.text
-    old, new = (Counter(map(str.strip, each.split("\n"))) for each in (before, spliced(before, edit.splices)))
-    line = " ".join(row for row in new - old or old - new if not row.startswith("import "))
-    line = line or edit.site.source.code(edit.site.statement).partition("\n")[0]
-    return f"`{textwrap.shorten(line, 90, placeholder=' ...')}`"
+    source = edit.site.source
+    old = Counter(map(str.strip, source.text.split("\n")))
+    new = Counter(map(str.strip, spliced(source.text, edit.splices).split("\n")))
+    rows = [row for row in new - old or old - new if not row.startswith("import ")]
+    line = " ".join(rows) or source.code(edit.site.statement).partition("\n")[0]
+    return f"`{textwrap.shorten(line, _GIST_LENGTH, placeholder=' ...')}`"

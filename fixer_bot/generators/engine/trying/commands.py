@@ -1,71 +1,87 @@
 """Trying candidates on an example that is a shell command, which needs real files and a process each time."""
 
-import time
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from fixer_bot.context import Context
-from fixer_bot.generators.engine.trying.bench import Observed, Outcome, Place, Result
+from fixer_bot.generators.engine.suspects.observed import Line
+from fixer_bot.generators.engine.trying.bench import CheckOutcome, ExampleOutcome
 from fixer_bot.generators.engine.trying.candidate import Candidate
 from fixer_bot.issue.model import Example
 from fixer_bot.locate.ranking import Location
 from fixer_bot.python import syntax
+from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import run_examples
+from fixer_bot.running.runner import Runner
+from fixer_bot.running.worker.search.records import (
+    VISIT,
+    CheckRun,
+    FunctionPlace,
+    LineRecord,
+    Observation,
+    TraceRecord,
+)
 
-_LOCATED = 6
+_MOST_LOCATED = 6
+_COMMAND = 0.25  # the work of one run: a command's own can't be counted, so this is that of starting Python
 
 
 class CommandBench:
-    """`Bench`, but slow and blind to values. Where no lines were seen, the issue's words choose them."""
-
-    round_size = 2
-    seconds = 0.2
+    """A `Bench` that is slow, and blind to values. Where no lines were seen, `locate` chooses them."""
 
     def __init__(
         self,
-        context: Context,
+        runner: Runner,
         examples: Sequence[Example],
         executed: Mapping[str, Collection[int]],
         locations: Sequence[Location],
     ) -> None:
-        self.cpu_seconds = 0.0
-        self.base = [Result(False, "")]
-        self._context, self._examples = context, examples
+        self._runner, self._examples = runner, examples
         self._begun: Sequence[Candidate] = ()
         self._lines = [(path, line) for path, lines in executed.items() for line in sorted(lines)]
-        for location in () if self._lines else locations[:_LOCATED]:
-            tree = syntax.parse(context.base.text(location.path)) if location.symbol else None
-            for name, function in syntax.functions(tree) if tree else ():
-                if name == location.symbol:
-                    self._lines += [(location.path, line) for line in syntax.lines_of(function)]
+        if not self._lines:
+            self._lines = list(_lines_at(locations[:_MOST_LOCATED], runner.base))
+        self.work = 0.0
         self.paths = list(dict.fromkeys(path for path, _ in self._lines))
 
-    def trace(self, candidate: Candidate, wrong: list[str]) -> tuple[dict[str, Any], None]:
-        blank = {"visits": 1, "steps": [0], "values": {}, "echo": False}
-        check = {"relation": "passes", "value": "", "firm": True}
-        return {
-            "lines": [{"path": path, "line": line, **blank} for path, line in self._lines],
-            "returns": {},
-            "types": {},
-            "classes": [],
-            "results": [{"holds": False, "shown": "", "check": check, "step": 0, "error": None}],
-        }, None
+    def cost_of(self, candidate: Candidate) -> float:
+        return _COMMAND
+
+    def trace(self) -> tuple[TraceRecord, None]:
+        check = CheckRun(
+            holds=False, shown="", timed_out=False, step=0, relation="passes", value="", firm=True, error=None
+        )
+        lines = [
+            LineRecord(path=path, line=line, visits=1, steps=[0], values={}, returns_wrong=False)
+            for path, line in self._lines
+        ]
+        return TraceRecord(checks=[check], lines=lines, returns={}, types={}, classes=[], work=0), None
+
+    def trace_after(self, candidate: Candidate) -> None:
+        return None
 
     def begin(self, candidates: Sequence[Candidate]) -> None:
         self._begun = candidates
 
-    def outcomes(self) -> list[Outcome]:
-        started = time.monotonic()
-        outcomes = [self._outcome(candidate) for candidate in self._begun]
-        self.cpu_seconds += (time.monotonic() - started) / 2
-        return outcomes
+    def outcomes(self) -> list[ExampleOutcome]:
+        return [self._outcome(candidate) for candidate in self._begun]
 
-    def _outcome(self, candidate: Candidate) -> Outcome:
-        assert self._context.runner
-        if any("__visit__" in text or syntax.parse(text) is None for text in candidate.texts.values()):
-            return None
-        tree = candidate.applied_to(self._context.base)
-        return [Result(run_examples(self._context.runner, tree, self._examples).passed, "")]
+    def _outcome(self, candidate: Candidate) -> ExampleOutcome:
+        if any(VISIT in text or syntax.parse(text) is None for text in candidate.texts.values()):
+            return []
+        self.work += _COMMAND
+        tree = candidate.applied_to(self._runner.base)
+        return [CheckOutcome(run_examples(self._runner, tree, self._examples).passed, "")]
 
-    def observe(self, candidate: Candidate, scripts: list[list[str]], place: Place | None) -> Observed:
-        return [], []
+    def observe(
+        self, candidate: Candidate, scripts: list[list[str]], function: FunctionPlace | None
+    ) -> Observation | None:
+        return None
+
+
+def _lines_at(locations: Sequence[Location], base: Tree) -> Iterator[Line]:
+    for location in locations:
+        module = syntax.parse(base.text(location.path)) if location.symbol else None
+        if module is None:
+            continue
+        for name, function in syntax.functions(module):
+            if name == location.symbol:
+                yield from ((location.path, line) for line in syntax.lines_of(function))

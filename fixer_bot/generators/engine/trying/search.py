@@ -1,80 +1,91 @@
-"""Trying candidates, likeliest first, until none that is left could change the decision."""
+"""Trying candidates, likeliest first, until none that is left could change the decision.
+
+One queue holds suspect statements and candidates, by their priors. For `return ordered[0]` on an empty list:
+
+1. The statement's turn comes, and its edits join the queue: `ordered[1]`, `ordered[-1]`, and the sketch
+   `if <open>: return None`.
+2. The sketch is tried as a probe, with its condition simply true. That mends the example.
+3. Only now do its real conditions join the queue: `not ordered`, `len(ordered) < 2`, ...
+4. `not ordered` passes, and once it is weighed the bar rises, so that far weaker candidates are never run.
+
+Nothing here reads a clock or counts the cores, so the same candidates are tried in the same order anywhere.
+"""
 
 from __future__ import annotations
 
 import heapq
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from fixer_bot.generators.engine.edits import edits_at
-from fixer_bot.generators.engine.edits.naturalness import naturalness
+from fixer_bot.generators.engine.edits.naturalness import MOST_NATURAL, naturalness
 from fixer_bot.generators.engine.edits.predicates import fillings
 from fixer_bot.generators.engine.edits.site import Edit, Site
 from fixer_bot.generators.engine.edits.twins import twins_of
-from fixer_bot.generators.engine.trying.bench import Bench, Outcome, Result
-from fixer_bot.generators.engine.trying.candidate import Candidate
-from fixer_bot.generators.engine.trying.commands import CommandBench
+from fixer_bot.generators.engine.trying.bench import Bench, ExampleOutcome
+from fixer_bot.generators.engine.trying.candidate import UNPATCHED, Candidate
+from fixer_bot.generators.engine.trying.goal import Goal
+from fixer_bot.running.worker.search.records import VISIT
 
-_NEGLIGIBLE = 0.02
-_COST_OF_IMPORT = 8  # in ordinary candidates
+# Set by judgement on `benchmarks/cases`. They order the search and end it; none is evidence for a candidate.
+_NEGLIGIBLE = 0.02  # a prior that is too low to be written even with no rival
+_BEST_EDIT = 0.7  # the odds expected of a statement's likeliest edit, before its edits are made
+_LIKELY_EDIT = 0.3
 _REMEMBERED_BONUS = 3.0
+_PROBE_OF_EVERY_VISIT = 2 / 3  # a probe's prior, as a share of its sketch's
+_PROBE_OF_ONE_VISIT = 1 / 2
+_MOVED_ONLY = 1 / 4  # on the prior of a first edit that mends no check
+
+_ROUND = 0.3  # the work that is handed to the bench at once; more would run candidates after the bar rose
+_MAKING_EDITS = 0.02  # the work of making one statement's edits
+_EVERY_VISIT = 0
+_EARLY_VISITS = 3
+
+Passing = list[tuple[Candidate, ExampleOutcome]]
 
 
 @dataclass(frozen=True)
-class Trial:
-    """`first` is an edit that has made progress already; `sketch` is set while the condition is open."""
+class _Queued:
+    """`first` is an edit that has made progress already; `sketch` is set where the candidate is its probe."""
 
     candidate: Candidate
-    first: Candidate = field(default_factory=Candidate)
+    first: Candidate = UNPATCHED
     sketch: Edit | None = None
 
 
-@dataclass
-class Goal:
-    """What the example's checks do on the base, and which of them must hold."""
+@dataclass(frozen=True)
+class _Unopened:
+    """A statement whose edits are not made yet."""
 
-    base: list[Result]
-    firm: list[bool]
+    site: Site
+    first: Candidate
 
-    def is_met(self, outcome: Outcome) -> bool:
-        return self._is_whole(outcome) and all(
-            r.holds for r, firm in zip(outcome or (), self.firm, strict=True) if firm
-        )
 
-    def _is_whole(self, outcome: Outcome) -> bool:
-        return outcome is not None and len(outcome) == len(self.base)
-
-    def mended(self, outcome: Outcome) -> int:
-        """How many of the broken checks hold now."""
-        rows = zip(self.base, outcome or (), self.firm, strict=False)
-        return sum(firm and now.holds and not was.holds for was, now, firm in rows) * self._is_whole(outcome)
-
-    def kept(self, outcome: Outcome, *, firm: bool) -> float:
-        """The share of the checks that held on the base and still do."""
-        rows = zip(self.base, outcome or (), self.firm, strict=False)
-        held = [now.holds for was, now, is_firm in rows if was.holds and is_firm == firm]
-        return sum(held) / len(held) if held else 1.0
+def visits_to_force(count: int) -> list[int]:
+    """All visits at once; in a loop also the last and the first few, where edge cases lie."""
+    if count <= 1:
+        return [_EVERY_VISIT]
+    early = range(1, min(count - 1, _EARLY_VISITS) + 1)
+    return [_EVERY_VISIT, count, *early]
 
 
 class Search:
-    def __init__(self, bench: Bench | CommandBench, goal: Goal, remembered: Sequence[str]) -> None:
+    def __init__(self, bench: Bench, goal: Goal, remembered: Sequence[str]) -> None:
         self.tried = 0
-        self._bar = _NEGLIGIBLE
-        self.partial: list[Candidate] = []  # each mends some of the example and breaks none of it
-        self.advanced: list[Candidate] = []  # each leaves it failing, but in another way
+        self.work = 0.0  # besides the bench's
         self._bench, self._goal, self._remembered = bench, goal, remembered
-        self._queue: list[tuple[float, int, Trial | tuple[Site, Candidate]]] = []
-        self._order = itertools.count()
+        self._bar = _NEGLIGIBLE
+        self._partial: list[Candidate] = []  # each mends some of the example and breaks none of it
+        self._moved: list[Candidate] = []  # each leaves it failing, but in another way
+        self._queue: list[tuple[float, int, _Queued | _Unopened]] = []
+        self._arrivals = itertools.count()
+        self._waiting: list[_Queued] = []  # the next round, taken from the queue while the workers were busy
         self._seen: set[object] = set()
 
-    def add_sites(self, sites: Iterable[Site], first: Candidate | None = None) -> None:
-        """Their edits are only made when their turn comes."""
-        first = first or Candidate()
+    def add_sites(self, sites: Iterable[Site], first: Candidate = UNPATCHED) -> None:
         for site in sites:
-            heapq.heappush(
-                self._queue, (-0.7 * site.suspicion * first.prior, next(self._order), (site, first))
-            )
+            self._enqueue(_Unopened(site, first), _BEST_EDIT * site.suspicion * first.prior)
 
     def could_matter(self, prior: float) -> bool:
         return prior >= self._bar
@@ -85,90 +96,99 @@ class Search:
     @property
     def best_left(self) -> float:
         """The prior of the likeliest untried candidate that could matter; 0 once the search is done."""
-        prior = -self._queue[0][0] if self._queue else 0
+        prior = max([self._best_queued, *(queued.candidate.prior for queued in self._waiting)])
         return prior if self.could_matter(prior) else 0
 
-    def run(
-        self, on_pass: Callable[[list[tuple[Candidate, Outcome]]], None], may_go_on: Callable[[], bool]
-    ) -> None:
+    @property
+    def _best_queued(self) -> float:
+        return -self._queue[0][0] if self._queue else 0
+
+    def run(self, on_pass: Callable[[Passing], None], may_go_on: Callable[[], bool]) -> None:
         """Call `on_pass` with each round's candidates that make the example pass."""
-        trials = self._next_round()
-        while trials and may_go_on():
-            self._bench.begin([trial.candidate for trial in trials])
-            following = self._next_round()  # made while the workers are busy
-            results = list(zip(trials, self._bench.outcomes(), strict=True))
-            self.tried += len(trials)
-            on_pass([(trial.candidate, outcome) for trial, outcome in results if self._learn(trial, outcome)])
-            trials = following or self._next_round()
-        for trial in trials:
-            self._enqueue(trial)
-
-    def _learn(self, trial: Trial, outcome: Outcome) -> bool:
-        """Follow up one result; true if it is a whole candidate that passes."""
-        goal = self._goal
-        if trial.sketch:
-            if goal.mended(outcome) > bool(trial.first.edits) * (trial.first in self.partial):
-                self._add_edits(
-                    fillings(trial.sketch, self._least(trial.sketch.site, trial.first)), trial.first
-                )
-        elif goal.is_met(outcome):
-            return True
-        elif (
-            outcome and not trial.first.edits and goal.kept(outcome, firm=True) == 1 and outcome != goal.base
-        ):
-            (self.partial if goal.mended(outcome) else self.advanced).append(trial.candidate)
-            edit, *others = trial.candidate.edits
-            if not others and (goal.mended(outcome) or edit.odds >= 0.3) and (twins := twins_of(edit)):
-                self._push(Trial(Candidate((edit, *twins), trial.candidate.prior)))
-        return False
-
-    def _next_round(self) -> list[Trial]:
-        trials: list[Trial] = []
-        room = self._bench.round_size
-        while room > 0 and self.best_left:
-            item = heapq.heappop(self._queue)[2]
-            if isinstance(item, Trial):
-                if self.could_matter(item.candidate.prior):
-                    trials.append(item)
-                    room -= _COST_OF_IMPORT if item.candidate.needs_import else 1
-            else:
-                site, first = item
-                self._add_edits(edits_at(site, self._least(site, first)), first)
-        return trials
-
-    def _least(self, site: Site, first: Candidate) -> float:
-        """The odds that an edit there needs, allowing for what its naturalness may add."""
-        return self._bar / (1.5 * site.suspicion * first.prior)
-
-    def _add_edits(self, edits: Iterable[Edit], first: Candidate) -> None:
-        # Of two ways to write the same text, only the first is tried.
-        for edit in sorted(edits, key=lambda each: -each.odds):
-            prior = first.prior * edit.site.suspicion * edit.odds
-            if not edit.is_sketch:
-                self._push(Trial(Candidate((*first.edits, edit), prior * naturalness(edit)), first))
-                continue
-            # Before any condition is tried: would departing from the old code help at all, on any visit?
-            visits = max(edit.site.known.trace.visits.get(line, 0) for line in edit.site.lines)
-            for visit in dict.fromkeys([0, *([visits, 1, 2, 3][:visits] if visits > 1 else ())]):
-                probe = edit.filled(f"__visit__({visit})", f"not __visit__({visit})")
-                self._push(
-                    Trial(Candidate((*first.edits, probe), prior / (2 if visit else 1.5)), first, edit)
-                )
-
-    def _push(self, trial: Trial) -> None:
-        candidate = trial.candidate
-        key = candidate.effect
-        if key not in self._seen and not (len(candidate.edits) > 1 and candidate.overlaps):
-            self._seen.add(key)
-            self._enqueue(trial)
-
-    def _enqueue(self, trial: Trial) -> None:
-        # Memory decides what is tried first, and never what is believed.
-        bonus = _REMEMBERED_BONUS if trial.candidate.edits[-1].kind in self._remembered else 1
-        heapq.heappush(self._queue, (-trial.candidate.prior * bonus, next(self._order), trial))
+        while self.best_left and may_go_on():
+            round_ = self._waiting or self._next_round()
+            self._bench.begin([queued.candidate for queued in round_])
+            self._waiting = self._next_round()
+            self.tried += len(round_)
+            passing = []
+            for queued, outcome in zip(round_, self._bench.outcomes(), strict=True):
+                if queued.sketch:
+                    self._fill(queued.sketch, queued.first, outcome)
+                elif self._goal.is_met(outcome):
+                    passing.append((queued.candidate, outcome))
+                elif queued.first is UNPATCHED and self._goal.has_moved(outcome):
+                    self._note_progress(queued.candidate, outcome)
+            on_pass(passing)
 
     def leads(self, most: int) -> list[Candidate]:
         """The edits to try a second edit beside. One that mends a check has evidence of its own."""
-        partial = sorted(self.partial, key=lambda each: -each.prior)
-        advanced = sorted(self.advanced, key=lambda each: -each.prior)
-        return [*partial, *(replace(each, prior=each.prior / 4) for each in advanced)][:most]
+        moved = [replace(candidate, prior=candidate.prior * _MOVED_ONLY) for candidate in self._moved]
+        return [*_likeliest_first(self._partial), *_likeliest_first(moved)][:most]
+
+    def _fill(self, sketch: Edit, first: Candidate, outcome: ExampleOutcome) -> None:
+        """Queue a sketch's real conditions, if its probe did more than the first edit does alone."""
+        mended_already = 1 if first in self._partial else 0
+        if self._goal.mended(outcome) > mended_already:
+            self._add_edits(fillings(sketch, self._least_odds(sketch.site, first)), first)
+
+    def _note_progress(self, candidate: Candidate, outcome: ExampleOutcome) -> None:
+        mends_a_check = self._goal.mended(outcome) > 0
+        if mends_a_check:
+            self._partial.append(candidate)
+        else:
+            self._moved.append(candidate)
+        edit, *others = candidate.edits
+        is_worth_repeating = not others and (mends_a_check or edit.odds >= _LIKELY_EDIT)
+        if is_worth_repeating and (twins := twins_of(edit)):
+            self._add(_Queued(Candidate((edit, *twins), candidate.prior)))
+
+    def _next_round(self) -> list[_Queued]:
+        round_: list[_Queued] = []
+        work = 0.0
+        while work < _ROUND and self.could_matter(self._best_queued):
+            _, _, item = heapq.heappop(self._queue)
+            if isinstance(item, _Unopened):
+                self.work += _MAKING_EDITS
+                self._add_edits(edits_at(item.site, self._least_odds(item.site, item.first)), item.first)
+            elif self.could_matter(item.candidate.prior):
+                round_.append(item)
+                work += self._bench.cost_of(item.candidate)
+        return round_
+
+    def _least_odds(self, site: Site, first: Candidate) -> float:
+        """What an edit there needs to reach the bar, allowing for what its naturalness may add."""
+        return self._bar / (MOST_NATURAL * site.suspicion * first.prior)
+
+    def _add_edits(self, edits: Iterable[Edit], first: Candidate) -> None:
+        # Of two ways to write the same text only the first is tried, so the likelier goes first.
+        for edit in sorted(edits, key=lambda edit: -edit.odds):
+            prior = first.prior * edit.site.suspicion * edit.odds
+            if edit.is_sketch:
+                self._add_probes(edit, prior, first)
+            else:
+                self._add(_Queued(Candidate((*first.edits, edit), prior * naturalness(edit)), first))
+
+    def _add_probes(self, sketch: Edit, prior: float, first: Candidate) -> None:
+        """Before any condition is tried: would departing from the old code help at all, on any visit?"""
+        visits = sketch.site.known.trace.visits
+        for visit in visits_to_force(max(visits.get(line, 0) for line in sketch.site.lines)):
+            probe = sketch.filled(f"{VISIT}({visit})", f"not {VISIT}({visit})")
+            share = _PROBE_OF_EVERY_VISIT if visit == _EVERY_VISIT else _PROBE_OF_ONE_VISIT
+            self._add(_Queued(Candidate((*first.edits, probe), prior * share), first, sketch))
+
+    def _add(self, queued: _Queued) -> None:
+        candidate = queued.candidate
+        effect = candidate.effect
+        if effect in self._seen or (len(candidate.edits) > 1 and candidate.overlaps):
+            return
+        self._seen.add(effect)
+        # Memory decides what is tried first, and never what is believed.
+        is_remembered = candidate.edits[-1].kind in self._remembered
+        self._enqueue(queued, candidate.prior * (_REMEMBERED_BONUS if is_remembered else 1))
+
+    def _enqueue(self, item: _Queued | _Unopened, priority: float) -> None:
+        heapq.heappush(self._queue, (-priority, next(self._arrivals), item))
+
+
+def _likeliest_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.prior)

@@ -29,11 +29,17 @@ def fence_in() -> None:
     allowed = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
 
     def check(event: str, arguments: tuple[Any, ...]) -> None:
-        count = _CHANGES.get(event) or (event == "open" and bool(arguments[2] & _WRITES))
-        for path in arguments[:count] if count else ():
-            if not isinstance(path, int):
-                place = os.path.join(os.path.abspath(os.fsdecode(path)), "")
-                if not (place.startswith(allowed) or os.path.realpath(place).startswith(allowed)):
-                    raise PermissionError(f"a candidate may not change {place}")
+        if event == "open" and arguments[2] & _WRITES:
+            require_inside(arguments[0])
+        elif event in _CHANGES:
+            for path in arguments[: _CHANGES[event]]:
+                require_inside(path)
+
+    def require_inside(path: int | str | bytes) -> None:
+        if isinstance(path, int):  # a file that is open already
+            return
+        place = os.path.join(os.path.abspath(os.fsdecode(path)), "")
+        if not (place.startswith(allowed) or os.path.realpath(place).startswith(allowed)):
+            raise PermissionError(f"a candidate may not change {place}")
 
     sys.addaudithook(check)

@@ -7,46 +7,62 @@ import os
 import time
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Iterator, Sequence, TypeVar
 
-from ..watching import Hang, failure, listed, time_limit, tracing
-from .tracing import Tracer, footprint
+from ..watching import Hang, failure, listed, time_limit
+from .metering import Meter
+from .records import CheckRun, TestRecord, TestRequest
+from .tracing import SHOWN_LENGTH, Tracer
 
-_SUBTESTS = "_failed_subtests"
+T = TypeVar("T")
+
+_FAILED_SUBTESTS = "_failed_subtests"
+_SKIPS = ("Skipped", "SkipTest")
+# Under `--capture=sys` a fork shares no file with its parent; plain asserts need no rewriting.
+_QUICK = ("--tb=no", "--assert=plain", "--capture=sys", "--continue-on-collection-errors")
+_COLLECTING_SECONDS = 8.0  # of CPU for one file, with all that it is the first to import
+_MOST_WORK = 0.5  # of one test: a dearer one, or one that hangs, is no quick filter and is left to the review
+# Work done in C can't be counted, so there is a limit on CPU seconds too, this many times the allowance.
+_UNCOUNTED = 5
 
 
-def with_tests(targets: Sequence[str], use: Callable[[Tests], Any]) -> Any:
+def with_tests(targets: Sequence[str], use: Callable[[CollectedTests], T]) -> T:
     """Collect the tests, and call `use` while their session is open."""
     import pytest
 
-    answers = []
+    answers: list[T] = []
 
     class Holder:
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_make_collect_report(self) -> Iterator[None]:
+            with time_limit(_COLLECTING_SECONDS):
+                yield
+
         @pytest.hookimpl(tryfirst=True)
         def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
             # A subtest's failure is reported instead of raised.
-            if call.excinfo and not call.excinfo.typename.startswith("Skip"):
-                vars(item).setdefault(_SUBTESTS, []).append(call.excinfo)
+            if call.excinfo and call.excinfo.typename not in _SKIPS:
+                vars(item).setdefault(_FAILED_SUBTESTS, []).append(call.excinfo)
 
         @pytest.hookimpl(tryfirst=True)
         def pytest_runtestloop(self, session: Any) -> bool:
-            answers.append(use(Tests(targets, session.items)))
+            answers.append(use(CollectedTests(targets, session.items)))
             return True
 
     options = json.loads(os.environ["FIXER_BOT_PYTEST_OPTIONS"])
-    # Under `--capture=sys` a fork shares no file with its parent; plain asserts need no rewriting.
-    quick = ["--tb=no", "--assert=plain", "--capture=sys", "--continue-on-collection-errors"]
-    # A warning filter or a conftest.py that this pytest can't load still leaves the tests that need none.
-    for extra in ([], ["-ofilterwarnings="], ["-ofilterwarnings=", "--noconftest"]):
-        if not answers:
-            with suppress(Exception):
-                pytest.main([*options, *quick, *extra, *targets], plugins=[Holder()])
-    return answers[0] if answers else use(Tests(targets, []))
+    # A conftest.py that can't be loaded still leaves the tests that need none.
+    for extra in ([], ["--noconftest"]):
+        with suppress(Exception):
+            pytest.main([*options, *_QUICK, *extra, *targets], plugins=[Holder()])
+        if answers:
+            return answers[0]
+    return use(CollectedTests(targets, []))
 
 
-class Tests:
+class CollectedTests:
     def __init__(self, targets: Sequence[str], items: list[Any]) -> None:
-        self._targets, self._timeout = targets, 1.0
+        self._targets = targets
+        self._timeout = 1.0
         self.items = {item.nodeid: item for item in items}
 
     @contextmanager
@@ -54,7 +70,67 @@ class Tests:
         self._timeout = timeout
         yield
 
-    def _error(self, name: str, following: str) -> BaseException | None:
+    def run(self, tracer: Tracer | None = None) -> list[CheckRun]:
+        """The tests as an example, with a check for each."""
+        checks = []
+        for number, (name, run) in enumerate(self._runs(list(self.items))):
+            if tracer:
+                tracer.step = number
+            with tracer.watching() if tracer else nullcontext():
+                raised = run()
+            if type(raised).__name__ not in _SKIPS:
+                checks.append(_as_check(name, number, raised))
+        return checks
+
+    def run_afresh(self, tracer: Tracer | None = None) -> list[CheckRun]:
+        return self._collected_again(self._targets, lambda tests: tests.run(tracer))
+
+    def test(self, request: TestRequest) -> list[TestRecord]:
+        """A record for each test that is started."""
+        records = []
+        allowance = request["allowance"]
+        deadline = time.process_time() + _UNCOUNTED * max(allowance, _MOST_WORK)
+        for name, run in self._runs(request["names"]):
+            meter = Meter(_MOST_WORK, note_lines=request["note_lines"], function=request["function"])
+            with meter.running():
+                raised = run()
+            timed_out = isinstance(raised, Hang)
+            record = TestRecord(
+                name=name,
+                passed=raised is None,
+                timed_out=timed_out,
+                lines=listed(meter.lines),
+                offsets=sorted(meter.offsets),
+                work=_MOST_WORK if timed_out else meter.work,
+            )
+            records.append(record)
+            allowance -= record["work"]
+            if allowance <= 0 or time.process_time() > deadline:
+                break
+            if raised is not None and request["stop_at_failure"]:
+                break
+        return records
+
+    def test_afresh(self, request: TestRequest) -> list[TestRecord]:
+        files = {name.partition("::")[0] for name in request["names"]}
+        needed = [target for target in self._targets if target in files or target.startswith("-")]
+        return self._collected_again(needed, lambda tests: tests.test(request))
+
+    def _collected_again(self, targets: Sequence[str], use: Callable[[CollectedTests], T]) -> T:
+        """For when the project's modules have been forgotten."""
+
+        def when_ready(tests: CollectedTests) -> T:
+            with tests.ready(self._timeout):
+                return use(tests)
+
+        return with_tests(targets, when_ready)
+
+    def _runs(self, names: Sequence[str]) -> Iterator[tuple[str, Callable[[], BaseException | None]]]:
+        known = [name for name in names if name in self.items]
+        for name, following in zip(known, [*known[1:], ""]):
+            yield name, partial(self._raised_by, name, following)
+
+    def _raised_by(self, name: str, following: str) -> BaseException | None:
         """Run one test through pytest's own phases, less the reports, which cost more than most tests."""
         item = self.items[name]
         errors = self._phase(item, "setup") or self._phase(item, "call")
@@ -66,70 +142,24 @@ class Tests:
     def _phase(self, item: Any, phase: Any, **more: Any) -> list[BaseException]:
         from _pytest.runner import CallInfo
 
+        hook = getattr(item.ihook, f"pytest_runtest_{phase}")
         with time_limit(self._timeout):
-            call = CallInfo.from_call(
-                partial(getattr(item.ihook, f"pytest_runtest_{phase}"), item=item, **more), phase
-            )
+            call = CallInfo.from_call(partial(hook, item=item, **more), phase)
         # unittest's failures are kept on the item, for a report to pick up.
-        kept = (*vars(item).pop("_excinfo", ()), *vars(item).pop(_SUBTESTS, ()))
-        return [each.value for each in (call.excinfo, *kept) if each]
+        kept = (*vars(item).pop("_excinfo", ()), *vars(item).pop(_FAILED_SUBTESTS, ()))
+        return [caught.value for caught in (call.excinfo, *kept) if caught]
 
-    def _each(self, names: Sequence[str], seconds: float) -> Iterator[tuple[str, Callable[[], Any]]]:
-        deadline = time.process_time() + seconds
-        for name, following in zip(names, [*names[1:], ""]):
-            if time.process_time() < deadline and name in self.items:
-                yield name, partial(self._error, name, following)
 
-    def run(self, tracer: Tracer | None = None) -> list[dict[str, Any]]:
-        """A result for each test, in the form of a script's checks."""
-        results = []
-        for number, (name, run) in enumerate(self._each(list(self.items), 3600)):
-            if tracer:
-                tracer.step = number
-            with tracer.watching() if tracer else nullcontext():
-                raised = run()
-            if type(raised).__name__ not in ("Skipped", "SkipTest"):
-                error = failure(raised) if raised else None
-                shown = f"{error['type']}: {error['message']}"[:400] if error else ""
-                check = {"relation": "passes", "value": name, "firm": True}
-                results.append(
-                    {"holds": not error, "shown": shown, "check": check, "step": number, "error": error}
-                )
-        return results
-
-    def afresh(self, use: Callable[[Tests], Any]) -> Any:
-        """Collect again, once the project's modules have been forgotten."""
-
-        def when_ready(tests: Tests) -> Any:
-            with tests.ready(self._timeout):
-                return use(tests)
-
-        return with_tests(self._targets, when_ready)
-
-    def run_afresh(self, tracer: Tracer | None = None) -> list[dict[str, Any]]:
-        results: list[dict[str, Any]] = self.afresh(lambda tests: tests.run(tracer))
-        return results
-
-    def profile(self, names: Sequence[str], seconds: float) -> dict[str, Any]:
-        """For as many tests as there is time for: whether each passes, and the lines that it reaches."""
-        reached: dict[str, Any] = {}
-        for name, run in self._each(names, seconds):
-            lines: dict[str, set[int]] = {}
-            with tracing(lines):
-                error = run()
-            if not isinstance(error, Hang):
-                reached[name] = [not error, listed(lines)]
-        return reached
-
-    def footprints(self, function: list[Any] | None, names: Sequence[str], seconds: float) -> dict[str, Any]:
-        """For each test that passes in the time, the lines that it runs in the function."""
-        passed = {}
-        for name, run in self._each(names, seconds):
-            with footprint(function) as offsets:
-                error = run()
-            if not error:
-                passed[name] = sorted(offsets)
-        return passed
-
-    def first_failure(self, names: Sequence[str], seconds: float) -> str:
-        return next((name for name, run in self._each(names, seconds) if run()), "")
+def _as_check(name: str, number: int, raised: BaseException | None) -> CheckRun:
+    error = None if raised is None else failure(raised)
+    shown = f"{error['type']}: {error['message']}" if error else ""
+    return CheckRun(
+        holds=error is None,
+        shown=shown[:SHOWN_LENGTH],
+        timed_out=isinstance(raised, Hang),
+        step=number,
+        relation="passes",
+        value=name,
+        firm=True,
+        error=error,
+    )
