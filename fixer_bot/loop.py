@@ -1,14 +1,15 @@
 """Generate, review, revise. The loop never touches the user's files: it only finds a change that passes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from fixer_bot.context import Context, Declined, Draft, Generator
 from fixer_bot.errors import CannotFinish, OutOfBudget
-from fixer_bot.events import AttemptReviewed, AttemptStarted
+from fixer_bot.events import AttemptReviewed, AttemptStarted, Progress, ignore
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
-from fixer_bot.results import Attempt, Review, StopReason, Verdict
+from fixer_bot.results import Attempt, Question, Review, StopReason, Verdict
 from fixer_bot.secrets.masking import mask
 
 Polish = Callable[[Change, Context], Change]
@@ -21,6 +22,8 @@ class Ending:
     stop_reason: StopReason
     reason: str = ""
     alternatives: tuple[str, ...] = ()
+    rivals: tuple[Attempt, ...] = ()
+    question: Question | None = None
 
     @classmethod
     def cut_off(cls, error: CannotFinish, attempts: tuple[Attempt, ...] = ()) -> "Ending":
@@ -42,7 +45,7 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
             context.start_from(context.starting_point)
             draft = generator.generate(context) or Draft()
             if isinstance(draft, Declined):
-                return Ending(context.attempts, draft.stop_reason, draft.reason, draft.alternatives)
+                return _declined(draft, polished, context, generator.name)
             context = _with_claims(context, draft)
 
             tree = context.draft()
@@ -80,6 +83,19 @@ def with_attempt(context: Context, change: Change, review: Review, draft: Draft,
     )
     context.emit(AttemptReviewed(attempt))
     return replace(context, attempts=(*context.attempts, attempt))
+
+
+def _declined(
+    declined: Declined, polished: Callable[[Tree, Context], Change], context: Context, generator: str
+) -> Ending:
+    """With the rivals reviewed, for as long as there is time. They count as no attempts."""
+    aside = replace(context, attempts=(), emit=ignore)
+    with suppress(CannotFinish):
+        for number, (tree, draft) in enumerate(declined.rivals, 1):
+            context.emit(Progress(f"Reviewing alternative {number}"))
+            aside = with_attempt(aside, polished(tree, context), context.rehearse(tree), draft, generator)
+    ending = Ending(context.attempts, declined.stop_reason, declined.reason, declined.alternatives)
+    return replace(ending, rivals=aside.attempts, question=declined.question)
 
 
 def _repeats(change: Change, context: Context) -> str | None:

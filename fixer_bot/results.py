@@ -213,7 +213,7 @@ class Question:
     """What a generator that gave up would like to know: the result that some code should give."""
 
     code: tuple[str, ...] = ()  # statements, of which the last is asked about; none for the issue's example
-    choices: tuple[str, ...] = ()  # what each of the alternatives gives, as a prompt would show it
+    choices: tuple[str, ...] = ()  # as a prompt would show them: each alternative's, then perhaps the base's
 
 
 @dataclass(frozen=True)

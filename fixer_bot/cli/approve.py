@@ -13,11 +13,16 @@ from fixer_bot.report.terminal import paint, show
 
 @click.command("approve")
 @click.argument("name", metavar="RUN")
+@click.option(
+    "--alternative", type=click.IntRange(1), metavar="N", help="Take this one of a run's rival patches."
+)
 @allow_option
 @repo_option
 @python_option
 @format_option("text", "json")
-def command(name: str, allow: tuple[str, ...], repo: Path, python: str | None, format: str) -> int:
+def command(
+    name: str, alternative: int | None, allow: tuple[str, ...], repo: Path, python: str | None, format: str
+) -> int:
     """Write the patch of a held run, after a new review if any file has changed.
 
     With --allow, it takes the best attempt of a rejected run.
@@ -25,13 +30,18 @@ def command(name: str, allow: tuple[str, ...], repo: Path, python: str | None, f
     \b
     Examples:
       fixer-bot approve last
+      fixer-bot approve last --alternative 2
       fixer-bot approve ab12cd --allow tests/broken
     """
     from fixer_bot.commands.approve import approve
+    from fixer_bot.memory import rivals
     from fixer_bot.report.timeline import run_json
 
+    store = open_store(repo)
+    if alternative:
+        store.write(rivals.choose, name, alternative)
     with watching(attempts=format == "text") as observer:
-        approval = approve(open_store(repo), name, allow, python, observer)
+        approval = approve(store, name, allow, python, observer)
     run, recheck = approval.run, approval.recheck
     if format == "json":
         reviewed = fix_json(recheck) | {"recheck": recheck.run} if recheck else {"recheck": None}

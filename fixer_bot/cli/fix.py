@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fixer_bot.cli import asking
 from fixer_bot.cli.forge_options import forge_options
 from fixer_bot.cli.shared import echo_for_ci, echo_json, format_option, run_options
 from fixer_bot.errors import FixerBotError
@@ -105,8 +106,18 @@ def fix_one(issue: Issue, options: FixOptions, format: str) -> int:
     from fixer_bot.commands.fix import run_fix
     from fixer_bot.commands.interrupts import result_even_if_interrupted
 
-    with watching(attempts=format == "text") as observer:
-        result = result_even_if_interrupted(lambda: run_fix(issue, options, on_event=observer))
+    ask = asking.ask if format == "text" and asking.is_anyone_there() else None
+
+    def run(options: FixOptions) -> FixResult:
+        with watching(attempts=format == "text") as observer:
+            return result_even_if_interrupted(lambda: run_fix(issue, options, on_event=observer, ask=ask))
+
+    result = run(options)
+    # A question with no code is about the example itself, whose answer changes what the issue says.
+    if ask and result.question and not result.question.code:
+        terminal.show(terminal.paint(result.reason))
+        if answer := ask(result.question):
+            result = run(replace(options, hint=f"{options.hint or ''}\n\n{asking.as_hint(answer)}".strip()))
     if format == "text":
         terminal.print_ending(result)
     elif format == "json":

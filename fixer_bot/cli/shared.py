@@ -72,7 +72,9 @@ def run_options(command: F) -> F:
             help="Let this model, or none, write an independent test. Default: the one that fixes.",
         ),
         click.option(
-            "--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How hard the models think."
+            "--effort",
+            type=click.Choice(EFFORTS, case_sensitive=False),
+            help="How hard models think and the engine searches.",
         ),
         click.option("--critic", metavar="PROVIDER:NAME", help="Let this model judge what the rules pass."),
         click.option(

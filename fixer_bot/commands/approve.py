@@ -9,7 +9,7 @@ from fixer_bot import events
 from fixer_bot.commands.interrupts import result_even_if_interrupted
 from fixer_bot.commands.writing import FilesMoved, Gate
 from fixer_bot.errors import BadInput, CannotFinish, FixerBotError
-from fixer_bot.memory import entries, kept, request, runs, summaries
+from fixer_bot.memory import entries, kept, request, rivals, runs, summaries
 from fixer_bot.memory.kept import Kept
 from fixer_bot.memory.runs import Deed, Run, StoredAttempt
 from fixer_bot.memory.store import Db, Store
@@ -22,6 +22,7 @@ from fixer_bot.results import FixResult, Review
 from fixer_bot.reviewers.panel import waives
 from fixer_bot.settings.options import FixOptions
 from fixer_bot.settings.roster import traits_of
+from fixer_bot.text import plural
 
 
 class NotWritten(FixerBotError):
@@ -125,6 +126,11 @@ def undo(store: Store, name: str, reason: str = "") -> Run:
 def _run_with_patch(store: Store, name: str) -> tuple[Run, StoredAttempt]:
     run = store.read(runs.find, name)
     run = store.read(runs.find, run.recheck_of) if run.recheck_of else run
+    if run.best is None and (numbers := store.read(rivals.numbers, run)):
+        raise BadInput(
+            f"run {run.id} chose no patch, but kept {plural(len(numbers), 'alternative')}; "
+            f"to write one: fixer-bot approve {run.id} --alternative {numbers[0]}"
+        )
     if run.best is None:
         raise BadInput(f"run {run.id} made no patch; `fixer-bot show {run.id}` says why")
     return run, run.best

@@ -24,7 +24,7 @@ from fixer_bot.repo.remote import Remote
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
-from fixer_bot.results import Attempt, FixResult, Outcome, Review
+from fixer_bot.results import Attempt, FixResult, Outcome, Question, Review
 from fixer_bot.reviewers import panel
 from fixer_bot.reviewers.policy import project_rules
 from fixer_bot.reviewers.refused import Refused
@@ -44,11 +44,12 @@ def run_fix(
     on_event: events.Observer = events.ignore,
     replay: Replay | None = None,
     writes: bool = True,
+    ask: Callable[[Question], str] | None = None,
 ) -> FixResult:
     """Raises BadInput before anything has run, and Interrupted on Ctrl-C. Every other ending is a result.
 
     A `replay` takes the generator's place, and its bytes are not tidied: a person may have approved them.
-    Without `writes`, a patch that passes is left for the caller to write.
+    Without `writes`, a patch that passes is left for the caller to write. The engine may `ask` a person.
     """
     generator = replay or generator
     user = user_settings()
@@ -78,6 +79,8 @@ def run_fix(
         recall, record = stack.enter_context(remembering(context, run, options))
         observers += [record, *_exporters(options, stack)]
         context = replace(context, memory=recall)
+        if ask and options.generator == "builtin":
+            context = replace(context, ask=partial(_off_the_clock, ask, context))
         if recall.refused:
             reviewers.append(Refused())
 
@@ -99,6 +102,17 @@ def run_fix(
     with suppress(KeyboardInterrupt):  # the run is over, and may have written
         prune(user.cache_megabytes)
     return result
+
+
+def _off_the_clock(ask: Callable[[Question], str], context: Context, question: Question) -> str:
+    """The time that a person takes is none of the run's."""
+    context.emit(events.Notice("Waiting for an answer."))
+    asked = time.monotonic()
+    answer = ask(_masked(question))
+    context.budget.started += time.monotonic() - asked
+    if answer:
+        context.emit(events.Notice(f"Answered: {'; '.join(question.code)} should give {answer}"))
+    return answer
 
 
 def new_run_id() -> str:
@@ -212,7 +226,13 @@ def result_of(run: str, ending: loop.Ending, context: Context) -> FixResult:
         reason=mask(ending.reason),
         alternatives=tuple(map(mask, ending.alternatives)),
         cost=context.budget.cost,
+        rivals=ending.rivals,
+        question=ending.question and _masked(ending.question),
     )
+
+
+def _masked(question: Question) -> Question:
+    return Question(tuple(map(mask, question.code)), tuple(map(mask, question.choices)))
 
 
 def _written(

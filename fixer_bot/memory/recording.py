@@ -9,7 +9,7 @@ from fixer_bot import events
 from fixer_bot.context import Context, Recall
 from fixer_bot.errors import CannotFinish, FixerBotError
 from fixer_bot.issue.model import Issue
-from fixer_bot.memory import entries, kept, runs, summaries
+from fixer_bot.memory import entries, kept, rivals, runs, summaries
 from fixer_bot.memory.kept import Kept
 from fixer_bot.memory.recall import issue_key
 from fixer_bot.memory.request import request_of
@@ -152,6 +152,11 @@ class Recorder:
         # Once written, a patch's bytes are in the user's repository, and `undo` needs them.
         keep = Kept.of(best.change) if best and (result.written or not _may_add_secret(best)) else None
         self._store.write(self._record_ending, keep, result.written)
+        for rival in result.rivals:
+            if _may_add_secret(rival):
+                self._context.workspace.holds_secret = True
+            elif rival.review.approvable:
+                self._store.write(rivals.save, self._run, _stored(rival), Kept.of(rival.change))
 
     def abandon(self, reason: str) -> None:
         with self._lock, self._survivable():

@@ -58,6 +58,8 @@ def fix_json(result: FixResult) -> Json:
         "proof": [asdict(shown) for shown in result.proof],
         "attempts": [attempt_json(attempt) for attempt in result.attempts],
         "alternatives": list(result.alternatives),
+        "rivals": [attempt_json(rival) | {"alternative": rival.number} for rival in result.rivals],
+        "question": asdict(result.question) if result.question else None,
         "cost": asdict(result.cost),
     } | ({"error": result.reason} if result.outcome == "error" else {})
 

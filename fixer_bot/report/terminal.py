@@ -142,7 +142,7 @@ def print_ending(result: FixResult) -> None:
     if result.reason:
         show("\n" + printable(result.reason[0].upper() + result.reason[1:]))
     for number, patch in enumerate(result.alternatives, 1):
-        show(paint(f"\nAlternative {number}, not reviewed:", bold=True))
+        show(paint(f"\nAlternative {number}, {_standing_of(number, result)}:", bold=True))
         print_diff(patch)
     show(
         paint(
@@ -151,6 +151,16 @@ def print_ending(result: FixResult) -> None:
         )
     )
     show(paint(_last_line(result), "green" if result.exit_code == 0 else "red", bold=True))
+
+
+def _standing_of(alternative: int, result: FixResult) -> str:
+    review = next((rival.review for rival in result.rivals if rival.number == alternative), None)
+    if review is None or not (review.approvable or review.blocking):
+        return "not reviewed"
+    if review.blocking:
+        return f"blocked by {', '.join(review.blocked_by)}"
+    passed = "which a person must look at" if review.holds else "which passed review"
+    return f"{passed} (`fixer-bot approve {result.run} --alternative {alternative}` writes it)"
 
 
 def _last_line(result: FixResult) -> str:

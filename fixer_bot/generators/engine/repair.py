@@ -27,11 +27,14 @@ from fixer_bot.generators.engine.trying.scripts import PlainSteps
 from fixer_bot.generators.engine.trying.search import Passing, Search
 from fixer_bot.generators.engine.weighing.conduct import Conduct
 from fixer_bot.generators.engine.weighing.decision import Standing
+from fixer_bot.generators.engine.weighing.finalists import Finals
 from fixer_bot.generators.engine.weighing.survivors import Survivors
 from fixer_bot.generators.engine.weighing.vetting import Vetter
+from fixer_bot.issue.model import Example
 from fixer_bot.python.roles import roles_of
 from fixer_bot.python.source import Source
 from fixer_bot.repo import paths
+from fixer_bot.running.testing.outcomes import file_of
 from fixer_bot.running.worker.records import HANG
 from fixer_bot.running.worker.search.records import TraceRecord
 from fixer_bot.text import plural
@@ -55,6 +58,8 @@ _HANGING_VARIATIONS = 16  # where the example hangs, most of them do, and each i
 @dataclass(frozen=True)
 class Problem:
     scripts: Sequence[PlainSteps]
+    examples: Sequence[Example]
+    failing: Sequence[str]  # the ids of the project's tests that are the example
     test_files: Sequence[str]
     relevance: Relevance
 
@@ -117,8 +122,9 @@ class Repair:
                     search.add_sites(self._sites_after(lead), lead)
             search.run(vet, goes_on)
         survivors.test_the_leader(partial(self._has_time, allowance))
+        standing = survivors.standing(self._untried)
         return SearchReport(
-            standing=survivors.standing(self._untried),
+            standing=standing if self._is_cut_short else self._finals.held(standing),
             sites=self.sites,
             variations=self._variations,
             unpatched=self._vetter.unpatched,
@@ -157,6 +163,17 @@ class Repair:
             allowed = [variation for variation in offered if variation.changed not in script.fixed]
             found += allowed[: most // len(scripts)]
         return found
+
+    @property
+    def _finals(self) -> Finals:
+        problem = self._problem
+
+        def reaching(candidate: Candidate) -> list[str]:
+            """Less the doctests."""
+            return [test for test in self._tests.reaching(candidate) if file_of(test) in problem.test_files]
+
+        assert self._context.runner
+        return Finals(self._context.runner, problem.examples, problem.failing, reaching)
 
     @property
     def _work(self) -> float:

@@ -21,6 +21,7 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.running.cores import usable_cores
 from fixer_bot.running.runner import Runner
+from fixer_bot.running.testing.outcomes import file_of
 from fixer_bot.running.testing.suite import suite_of
 from fixer_bot.running.worker.records import ExampleRecord
 from fixer_bot.running.worker.search.records import Subject
@@ -65,7 +66,8 @@ def open_repair(context: Context, budget: Budget) -> Iterator[Repair]:
             workers = [start(f"search-{number}", tree, subject) for number in range(usable_cores())]
             hangs = any(check.timed_out for example in examples for check in example.checks)
             bench = ForkingBench(workers, hangs=hangs, is_pytest=kind == "pytest")
-        problem = Problem(scripts_of(examples, failing, base), test_files, _relevance(locations))
+        scripts = scripts_of(examples, failing, base)
+        problem = Problem(scripts, examples, failing, test_files, _relevance(locations))
         yield Repair(context, problem, bench, tests)
 
 
@@ -95,7 +97,7 @@ def _failing_tests(examples: Sequence[Example]) -> list[str]:
 def _test_files(runner: Runner, failing: Sequence[str], files: Sequence[str]) -> list[str]:
     """Those of the failing tests, then those nearest to the likeliest file and to the others, by turns."""
     suite, base = suite_of(runner), runner.base
-    ordered = [test.partition("::")[0] for test in failing]
+    ordered = list(map(file_of, failing))
     for pair in zip(suite.nearest(files[:1]), suite.nearest(files), strict=True):
         ordered += pair
     chosen: list[str] = []

@@ -42,6 +42,10 @@ class Doubt:
     reason: str
     probe: Probe | None = None
 
+    @classmethod
+    def of_a_job(cls, code: str, probe: Probe | None = None) -> Doubt:
+        return cls(f"the code that it removes has a job: it decides what `{code}` gives", probe)
+
 
 @dataclass(frozen=True, eq=False)
 class Survivor:
@@ -156,6 +160,9 @@ class Standing:
 
     def without(self, dropped: Collection[Survivor]) -> Standing:
         return self.mapped(lambda survivor: None if survivor in dropped else survivor)
+
+    def replacing(self, old: Survivor, new: Survivor) -> Standing:
+        return self.mapped(lambda survivor: new if survivor is old else survivor)
 
     def mapped(self, changed: Callable[[Survivor], Survivor | None]) -> Standing:
         """With each survivor changed, or dropped for None, in the solution where it is."""

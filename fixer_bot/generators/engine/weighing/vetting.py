@@ -113,8 +113,8 @@ class Vetter:
         return len("".join(self._variations[probe.variation].steps))
 
     def _job(self, probe: Probe) -> Doubt:
-        asked = self._variations[probe.variation].steps[probe.step]
-        return Doubt(f"the code that the edit removes has a job: it decides what `{asked}` gives", probe)
+        code = self._variations[probe.variation].steps[probe.step]
+        return Doubt.of_a_job(code, probe)
 
     def _drift(
         self, site: Site, candidate: Candidate, function: EditedFunction, observation: Observation | None
