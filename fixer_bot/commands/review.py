@@ -133,8 +133,7 @@ def _model_reviewers(options: ReviewOptions, budget: Budget) -> list[Reviewer]:
     asked = [reviewer for reviewer in assembly.critic_for(options, budget) if reviewer.name in wanted]
     for name in wanted:
         if all(reviewer.name != name for reviewer in asked):
-            flag = "--critic" if name == "critic" else "--tester"
-            raise BadInput(f"--only names the {name}, so {flag} is needed too")
+            raise BadInput(f"--only names the {name}, so {traits_of(name).flag} is needed too")
     return asked
 
 

@@ -18,15 +18,15 @@ from fixer_bot.reviewers import panel
 from fixer_bot.reviewers.policy.discarded import discarded_work
 from fixer_bot.running.runner import Runner
 from fixer_bot.settings import rulebook
+from fixer_bot.settings.roster import ROSTER, traits_of
 
-# These treat a person more kindly. The others would blame a step that only brings the base's code back.
-_BY_AUTHOR = ("secrets", "integrity")
 _LEFT_ALONE = "It is your own work, so it was left as it is."
 
 
 def with_scope_as_warnings(review: Review, own: Review) -> Review:
     """What is out of scope in `own`, a person's change, is only reported: the one mend is to remove it."""
-    reported = {(finding.rule, finding.path) for finding in own.blocking if finding.reviewer == "scope"}
+    theirs = [finding for finding in own.blocking if traits_of(finding.reviewer).mended_by_undoing]
+    reported = {(finding.rule, finding.path) for finding in theirs}
 
     def soften(finding: Finding) -> Finding:
         if (finding.rule, finding.path) in reported:
@@ -68,18 +68,19 @@ class RevisionJudge:
 
     def _confined(self, reviewer: Reviewer) -> Reviewer:
         """The project's `checks` now run a generator's code, so they go in the sandbox, as under `fix`."""
-        if reviewer.name == "policy" and not self.subject.options.run:
+        if traits_of(reviewer.name).runs_commands and not self.subject.options.run:
             return _WithRunner(reviewer, self.as_generator.runner)
         return reviewer
 
     def _by_author(self, step: Change) -> list[Reviewer]:
-        names = list(_BY_AUTHOR)
+        """The other reviewers would blame a step that only brings the base's code back."""
+        names = [name for name, traits in ROSTER.items() if traits.minds_the_author]
         if self.subject.options.run and any(map(roles_of(step.base).is_test, step.paths)):
             names.append("tests")
         asked = [reviewer for reviewer in self.subject.reviewers if reviewer.name in names]
-        # Even under --only: a suppression would pass whichever reviewer was named.
-        if all(reviewer.name != "integrity" for reviewer in asked):
-            asked += panel.built_in(["integrity"])
+        for name, traits in ROSTER.items():
+            if traits.always_guards and all(reviewer.name != name for reviewer in asked):
+                asked += panel.built_in([name])
         return asked
 
     def _without_own_holds(self, review: Review, step: Change) -> Review:

@@ -1,4 +1,4 @@
-"""Every built-in reviewer, and what is special about each. Nothing else tests a reviewer's name."""
+"""Every built-in reviewer, and what is special about each."""
 
 from dataclasses import dataclass
 
@@ -21,14 +21,24 @@ class Traits:
     finds_secrets: bool = False
     # Its rules that report a result which differs before and after the change. Reports list them apart.
     differences: tuple[str, ...] = ()
+    # It runs the project's own commands, which go in the sandbox once a generator has had a hand in the code.
+    runs_commands: bool = False
+    # It is kinder to a person, so `review --fix` asks it again about the generator's step alone.
+    minds_the_author: bool = False
+    # It is asked about that step even under `--only`, since a suppression would pass whoever was named.
+    always_guards: bool = False
+    # The one mend of its findings is to undo the edit, which `review --fix` never does to a person's work.
+    mended_by_undoing: bool = False
+    # The flag that names its model.
+    flag: str = ""
     # It is started before the others.
     slow: bool = False
 
 
 # In the order of a report. "lint" is the class `Lint` in `reviewers/lint`, with rules in `rules/lint.toml`.
 ROSTER = {
-    "secrets": Traits(checks_generated=True, finds_secrets=True),
-    "scope": Traits(guards_generators=True),
+    "secrets": Traits(checks_generated=True, finds_secrets=True, minds_the_author=True),
+    "scope": Traits(guards_generators=True, mended_by_undoing=True),
     "signatures": Traits(),
     "types": Traits(follows_callers=True, slow=True),
     "lint": Traits(),
@@ -37,10 +47,10 @@ ROSTER = {
         runs_code=True,
         differences=("new-crash", "result-changed", "parameter-ignored", "argument-changed", "untested-line"),
     ),
-    "integrity": Traits(guards_generators=True),
-    "policy": Traits(checks_generated=True, guards_generators=True),
-    "critic": Traits(guards_generators=True, asks_model=True),
-    "independent": Traits(runs_code=True, asks_model=True),
+    "integrity": Traits(guards_generators=True, minds_the_author=True, always_guards=True),
+    "policy": Traits(checks_generated=True, guards_generators=True, runs_commands=True),
+    "critic": Traits(guards_generators=True, asks_model=True, flag="--critic"),
+    "independent": Traits(runs_code=True, asks_model=True, flag="--tester"),
 }
 
 
