@@ -59,7 +59,7 @@ def _examine(change: Change, runner: Runner, issue: str, side: set[str]) -> Exam
         ranked = [file for file in ranked if file.path in side or not side <= test_files.keys()]
     swept = Swept()
     if ranked or runner.settings.test_command:
-        swept = Sweep(runner, judged, ranked, stops_early=not edits_tests).run()
+        swept = Sweep(runner, judged, ranked, clues, stops_early=not edits_tests).run()
     if expected := _read_by_tests(swept, change) - side:
         return _examine(change, runner, issue, side | expected)
     edited = EditedTests(tuple(file for file in change.files if file.path in side or file.old_path in side))

@@ -1,6 +1,7 @@
 """The base's tests against a change: nearest first, on every core, for as long as they tell something.
 
-The files are run in rounds, with one batch for each core. A sweep ends when:
+The files are run in rounds, with one batch for each core. A batch gets a slice of the budget, so that one slow
+file can't take it all; what it leaves waits for a later round. A sweep ends when:
 
 - every test has run, which is the usual end for a suite that fits `test-budget`;
 - a test is found to be broken;
@@ -11,20 +12,24 @@ The files are run in rounds, with one batch for each core. A sweep ends when:
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.tests.comparison import Comparison, Differences, Regression
 from fixer_bot.running.cores import side_by_side, usable_cores
 from fixer_bot.running.runner import Runner
 from fixer_bot.running.testing.outcomes import SuiteRun, file_of, function_of, is_single_test
-from fixer_bot.running.testing.ranking import Ranked
+from fixer_bot.running.testing.ranking import Clues, Ranked, nearest_tests
 from fixer_bot.running.testing.suite import Limits, is_convincing, suite_of
 
 SLOW_TEST = 4.0  # CPU seconds, after which a test is put off until the others have run
 _SEARCH_FACTOR = 2
 _LEAST_SHARE = 1 / 3
-_FIRST_BATCH = 50_000  # bytes of tests; it doubles each round, so that starting a runner costs ever less
+# A batch's bytes of tests, and its share of the budget. Both double each round, so that starts cost ever less.
+_FIRST_BATCH = 50_000
+_FIRST_SLICE = 1 / 6
+_SURE_TESTS = 8  # the nearest tests of a batch's first file run even once its slice is spent
+_FILES_OVERTAKING = 6  # an unfinished file waits for this many, unless it is the nearest of all
 _MOST_IDLE_RUNS = 6  # with none that passed a test, the environment is at fault
 _ENOUGH_REGRESSIONS = 10
 
@@ -53,12 +58,13 @@ class _Batch:
 
 class Sweep:
     def __init__(
-        self, runner: Runner, judged: Change, ranked: Sequence[Ranked], *, stops_early: bool
+        self, runner: Runner, judged: Change, ranked: Sequence[Ranked], clues: Clues, *, stops_early: bool
     ) -> None:
         """`judged` leads from the base to the judging tree. With `stops_early`, one regression ends it."""
         self._runner = runner
         self._suite = suite_of(runner)
         self._judged = judged
+        self._clues = clues
         self._enough_regressions = 1 if stops_early else _ENOUGH_REGRESSIONS
         self._sizes = {file.path: file.size for file in ranked}
         self._queue = deque(self._sizes)
@@ -77,13 +83,13 @@ class Sweep:
         if not self._suite.runner_of("").takes_files:
             self._run_round([_Batch("", tuple(self._queue), Limits(per_test=SLOW_TEST))])
             return self._swept
-        size = _FIRST_BATCH
+        scale = 1
         is_worth_more = True
         while self._queue and is_worth_more and self._may_go_on():
             reached = len(self._swept.reaching)
-            self._run_round(self._next_batches(size))
+            self._run_round(self._next_batches(scale))
             is_worth_more = len(self._swept.reaching) > reached or self._should_look_further()
-            size *= 2
+            scale *= 2
         if self._may_go_on() and (not self._queue or not self._has_reached):
             self._run_those_put_off()
         self._swept.files_left = len(self._sizes) - len(self._swept.files)
@@ -122,20 +128,21 @@ class Sweep:
         size_left = sum(self._sizes[file] for file in self._queue)
         return spent * size_left <= self._seconds_left * size_run
 
-    def _next_batches(self, size: int) -> list[_Batch]:
+    def _next_batches(self, scale: int) -> list[_Batch]:
         groups: list[list[str]] = []
         while self._queue and len(groups) < self._cores:
-            groups.append(self._next_files(size))
-        allowance = min(self._seconds_left, self._budget * 2 / 3) / len(groups)
+            groups.append(self._next_files(_FIRST_BATCH * scale))
+        allowance = min(self._seconds_left / len(groups), self._budget * _FIRST_SLICE * scale)
+        return [self._batch_of(files, allowance) for files in groups]
+
+    def _batch_of(self, files: list[str], allowance: float) -> _Batch:
         done = [test for test, outcome in self._swept.run.outcomes.items() if outcome != "waiting"]
-        batches = []
-        for files in groups:
-            omit = [
-                test for test in (*done, *self._put_off) if is_single_test(test) and file_of(test) in files
-            ]
-            limits = Limits(omit, 0 if allowance == float("inf") else allowance, per_test=SLOW_TEST)
-            batches.append(_Batch(self._suite.package_of(files[0]), tuple(files), limits))
-        return batches
+        omit = [test for test in (*done, *self._put_off) if is_single_test(test) and file_of(test) in files]
+        limits = Limits(omit, per_test=SLOW_TEST)
+        if allowance != float("inf"):
+            sure = nearest_tests(self._judged.base, files[0], self._clues)[:_SURE_TESTS]
+            limits = replace(limits, allowance=allowance, must=sure)
+        return _Batch(self._suite.package_of(files[0]), tuple(files), limits)
 
     def _next_files(self, size: int) -> list[str]:
         """The nearest file, and those of its package that follow until `size` is reached."""
@@ -218,6 +225,14 @@ class Sweep:
             self._alone.update(batch.files)
             self._queue.extendleft(reversed(batch.files))
         elif len(run.having("waiting")) < len(run.outcomes):  # it got somewhere, so another run gets further
-            waiting = [test for test in run.having("waiting") if swept.run.outcomes[test] == "waiting"]
-            unfinished = {file_of(test) for test in waiting if function_of(test) not in self._put_off}
-            self._queue.extendleft(file for file in reversed(batch.files) if file in unfinished)
+            self._put_back_unfinished(batch, run)
+
+    def _put_back_unfinished(self, batch: _Batch, run: SuiteRun) -> None:
+        waiting = [test for test in run.having("waiting") if self._swept.run.outcomes[test] == "waiting"]
+        unfinished = {file_of(test) for test in waiting if function_of(test) not in self._put_off}
+        had_a_turn = {file_of(test) for test in run.having("passed", "failed", "slow")}
+        nearest = next(iter(self._sizes))
+        for file in reversed(batch.files):
+            if file in unfinished:
+                must_wait = file in had_a_turn and file != nearest
+                self._queue.insert(_FILES_OVERTAKING if must_wait else 0, file)

@@ -30,10 +30,14 @@ _MODULE = 2.0
 _CALLER = 1.0
 _IN_CHANGED_LINE = 0.4
 _IN_ISSUE = 0.4
-_SHARED_PATH_WORD = 2.0
+_SHARED_PATH_WORD = 3.0
 _SAME_PACKAGE = 6.0
 _KNOWN_CALLER = 2.0  # multiplies the score, as the next does
 _KNOWN_STRANGER = 0.2
+
+# BM25's usual constants: how soon further mentions stop counting, and how far a file's length is discounted.
+_SATURATION = 1.5
+_LENGTH_DISCOUNT = 0.75
 
 _MOST_LOOSE_NAMES = 60  # from the changed lines, and again from the issue
 _NAME = re.compile(r"[A-Za-z_]\w{3,}")
@@ -111,10 +115,10 @@ def _add_definitions(clues: Clues, file: FileChange) -> None:
 def nearest_first(tree: Tree, files: Iterable[str], clues: Clues, history: History) -> list[Ranked]:
     sources = dict(tree.read_many(files))
     mentions = {path: _mentions(source, clues.names) for path, source in sources.items()}
-    by_names = _weighed(mentions, clues.names)
+    by_names = _weighed(mentions, clues.names, {path: len(source) for path, source in sources.items()})
     wanted = _path_words([*clues.paths, *clues.telling])
     shared = {path: dict.fromkeys(_path_words([path]) & wanted, 1) for path in sources}
-    by_path = _weighed(shared, dict.fromkeys(wanted, _SHARED_PATH_WORD))
+    by_path = _weighed(shared, dict.fromkeys(wanted, _SHARED_PATH_WORD), dict.fromkeys(sources, 1))
     callers = {file for function in clues.functions for file in history.callers.get(function, ())}
     watched = {file for path in clues.paths for file in history.watched.get(path, ())}
     ranked = []
@@ -129,6 +133,20 @@ def nearest_first(tree: Tree, files: Iterable[str], clues: Clues, history: Histo
     return sorted(ranked, key=lambda file: (-file.score, file.path))
 
 
+def nearest_tests(tree: Tree, path: str, clues: Clues) -> list[str]:
+    """The ids of the tests in one file that name something of the change, nearest first."""
+    module = syntax.parse(tree.text(path)) if path.endswith(".py") else None
+    lines = tree.read(path).split(b"\n")
+    sources = {
+        f"{path}::{name.replace('.', '::')}": b"\n".join(lines[node.lineno - 1 : node.end_lineno])
+        for name, node in (syntax.functions(module) if module else ())
+        if node.name.startswith("test")
+    }
+    mentions = {test: _mentions(source, clues.names) for test, source in sources.items()}
+    scores = _weighed(mentions, clues.names, dict.fromkeys(sources, 1))
+    return sorted(scores, key=lambda test: -scores[test])
+
+
 def _mentions(source: bytes, names: Iterable[str]) -> dict[str, int]:
     words = Counter(source.translate(_AS_WORDS).split())
     counts = {}
@@ -138,14 +156,18 @@ def _mentions(source: bytes, names: Iterable[str]) -> dict[str, int]:
     return {name: count for name, count in counts.items() if count}
 
 
-def _weighed(counts: Mapping[str, Mapping[str, int]], weights: Mapping[str, float]) -> dict[str, float]:
-    """Each file's score, as in BM25: a rare name counts more, and its tenth mention little."""
+def _weighed(
+    counts: Mapping[str, Mapping[str, int]], weights: Mapping[str, float], sizes: Mapping[str, int]
+) -> dict[str, float]:
+    """Each text's score, as in BM25: a rare name counts more, and a mention in a long text less."""
     holders = Counter(name for found in counts.values() for name in found)
+    usual_size = sum(sizes.values()) / max(len(sizes), 1) or 1
     scores: dict[str, float] = defaultdict(float)
-    for path, found in counts.items():
+    for key, found in counts.items():
+        length = 1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * sizes[key] / usual_size
         for name, count in found.items():
             rarity = math.log((1 + len(counts)) / holders[name])
-            scores[path] += weights[name] * rarity * 2 * count / (count + 1.5)
+            scores[key] += weights[name] * rarity * 2 * count / (count + _SATURATION * length)
     return scores
 
 

@@ -56,7 +56,7 @@ def test_each_test_has_its_own_outcome(project, runner):
 
 
 def test_after_the_allowance_only_the_tests_that_must_run_do(project):
-    tests = "import time\ndef test_a():\n    end = time.process_time() + 0.1\n"
+    tests = "import time\ndef test_first(): pass\ndef test_a():\n    end = time.process_time() + 0.1\n"
     tests += "    while time.process_time() < end: pass\n"
     tests += "".join(f"def test_{name}(): pass\n" for name in "bcd")
     context = project.write({"test_it.py": tests}).context(run=True)

@@ -58,7 +58,7 @@ class Recorder:
         self._only = set(self.plan["only"])
         self._omit = set(self.plan["omit"])
         self._must = set(self.plan["must"])
-        self._first_started: float | None = None
+        self._allowance_from: float | None = None
         self._started = 0.0
         self._is_cut = False
         self._was_interrupted = False
@@ -86,9 +86,9 @@ class Recorder:
     def wants(self, test: str) -> bool:
         if (self._only and not is_among(test, self._only)) or is_among(test, self._omit):
             return False
-        if self._first_started is None or not self.plan["allowance"] or is_among(test, self._must):
+        if self._allowance_from is None or not self.plan["allowance"] or is_among(test, self._must):
             return True
-        if not self._is_cut and _cpu_seconds() - self._first_started > self.plan["allowance"]:
+        if not self._is_cut and _cpu_seconds() - self._allowance_from > self.plan["allowance"]:
             self._is_cut = True
             self.note({"cut": True})
         return not self._is_cut
@@ -97,8 +97,6 @@ class Recorder:
         self.current = test
         self._was_interrupted = False
         self._started = _cpu_seconds()
-        if self._first_started is None:
-            self._first_started = self._started
         self.note({"started": test, "cpu": self._started})
         if self._watcher:
             self._watcher.test_started(test)
@@ -110,6 +108,8 @@ class Recorder:
         outcome = "slow" if self._was_interrupted else outcome
         self.conclude(self.current, outcome, message, traceback, _cpu_seconds() - self._started)
         self.current = ""
+        if self._allowance_from is None:  # the first test may have built the database for all
+            self._allowance_from = _cpu_seconds()
 
     def conclude(self, test: str, outcome: Outcome, message: str, traceback: str, seconds: float = 0) -> None:
         """Also for what fails without starting, such as a file that can't be imported."""
