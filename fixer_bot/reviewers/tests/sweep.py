@@ -1,7 +1,7 @@
 """The base's tests against a change: nearest first, on every core, for as long as they tell something.
 
-The files are run in rounds, with one batch for each core. A batch gets a slice of the budget, so that one slow
-file can't take it all; what it leaves waits for a later round. A sweep ends when:
+The files are run in rounds, with one batch for each core. A batch gets a slice of the budget, so that one
+slow file can't take it all; what it leaves waits for a later round. A sweep ends when:
 
 - every test has run, which is the usual end for a suite that fits `test-budget`;
 - a test is found to be broken;
@@ -25,9 +25,10 @@ from fixer_bot.running.testing.suite import Limits, is_convincing, suite_of
 SLOW_TEST = 4.0  # CPU seconds, after which a test is put off until the others have run
 _SEARCH_FACTOR = 2
 _LEAST_SHARE = 1 / 3
-# A batch's bytes of tests, and its share of the budget. Both double each round, so that starts cost ever less.
+# A batch's bytes of tests, and its share of the budget. Both double each round, to spare starts.
 _FIRST_BATCH = 50_000
 _FIRST_SLICE = 1 / 6
+_SMALL_FILE = 2_500  # bytes; a batch looks as far ahead as it would take such files to fill it
 _SURE_TESTS = 8  # the nearest tests of a batch's first file run even once its slice is spent
 _FILES_OVERTAKING = 6  # an unfinished file waits for this many, unless it is the nearest of all
 _MOST_IDLE_RUNS = 6  # with none that passed a test, the environment is at fault
@@ -144,17 +145,19 @@ class Sweep:
             limits = replace(limits, allowance=allowance, must=sure)
         return _Batch(self._suite.package_of(files[0]), tuple(files), limits)
 
-    def _next_files(self, size: int) -> list[str]:
-        """The nearest file, and those of its package that follow until `size` is reached."""
+    def _next_files(self, size_limit: int) -> list[str]:
+        """The nearest file, and those of its package that soon follow and fit beside it."""
         first = self._queue.popleft()
         package = self._suite.package_of(first)
         takes_files = self._suite.runner_of(package).takes_files
         files = [first]
-        size -= self._sizes[first]
-        for file in () if first in self._alone else list(self._queue):
-            if size < self._sizes[file] and takes_files:
-                break
-            if self._suite.package_of(file) == package and file not in self._alone:
+        size = size_limit - self._sizes[first]
+        following = list(self._queue)
+        if takes_files:
+            following = following[: size_limit // _SMALL_FILE]
+        for file in () if first in self._alone else following:
+            fits = self._sizes[file] <= size or not takes_files
+            if fits and self._suite.package_of(file) == package and file not in self._alone:
                 self._queue.remove(file)
                 files.append(file)
                 size -= self._sizes[file]
