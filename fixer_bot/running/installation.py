@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -13,7 +12,6 @@ from fixer_bot import processes
 from fixer_bot.errors import BadInput
 
 WORKER = Path(__file__).resolve().with_name("worker")
-FILTERS_PLUGIN = "fixer_bot_warning_filters"
 _PYTEST = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py")
 # A test command such as `PYTHONPATH=src pytest` would drop the hooks and what is lent.
 _WRAPPER = """#!/bin/sh
@@ -81,9 +79,8 @@ class Installation:
         return [origin.parent if origin.name == "__init__.py" else origin for origin in origins]
 
     def lend(self, folder: Path) -> None:
-        """Fill a folder for `sys.path` with our plug-in and any pytest lent, and its `bin` with commands."""
+        """Fill a folder for `sys.path` with any pytest lent, and its `bin` with commands."""
         (folder / "bin").mkdir(parents=True)
-        shutil.copy(WORKER / "testing" / "warning_filters.py", folder / f"{FILTERS_PLUGIN}.py")
         for path in self._lent():
             (folder / path.name).symlink_to(path)
         for name, arguments in (("python", ""), ("python3", ""), ("pytest", "-m pytest")):

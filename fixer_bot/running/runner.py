@@ -4,7 +4,7 @@ import itertools
 import json
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,12 +13,12 @@ from fixer_bot.errors import CannotFinish, CannotRun
 from fixer_bot.processes import Exit
 from fixer_bot.repo.tree import Tree
 from fixer_bot.repo.workspace import Workspace
-from fixer_bot.running.installation import Installation, inspect_installation
+from fixer_bot.running.installation import WORKER, Installation, inspect_installation
 from fixer_bot.running.interpreter import Interpreter
 from fixer_bot.running.isolation import confinement
 from fixer_bot.running.isolation.obstacles import why_no_isolation
 from fixer_bot.running.launcher import Job, Launcher, Stage
-from fixer_bot.running.testing.pytest_options import pytest_configuration
+from fixer_bot.running.testing.pytest_options import PytestConfiguration, pytest_configuration
 from fixer_bot.settings.project import Settings
 
 T = TypeVar("T")
@@ -65,12 +65,30 @@ class Runner:
     def installation(self) -> Installation:
         return inspect_installation(self._python.executable, self._root)
 
-    @cached_property
-    def _pytest_options(self) -> list[str]:
-        return pytest_configuration(self.base).options
+    def filter_options(self, configuration: PytestConfiguration) -> list[str]:
+        """pytest's options for leaving out those warning filters that it can't read on the base."""
+        if not configuration.imports_warnings:
+            return []
+        return self.once(configuration, lambda: self._probe_filters(configuration.warning_filters))
+
+    def _probe_filters(self, filters: list[str]) -> list[str]:
+        script = WORKER / "testing" / "warning_filters.py"
+        with suppress(CannotRun, ValueError), self._free_name() as name, self._bare(name, self.base) as stage:
+            said = stage.run([stage.python, script, *filters], self.timeout()).stdout
+            readable = json.loads(said.strip().split("\n")[-1])
+            if readable != filters:
+                return ["-o", "filterwarnings=" + "\n".join(readable)]
+        return []
 
     @contextmanager
     def _stage(self, name: str, tree: Tree) -> Iterator[Stage]:
+        configuration = pytest_configuration(self.base)
+        options = json.dumps([*configuration.options, *self.filter_options(configuration)])
+        with self._bare(name, tree, FIXER_BOT_PYTEST_OPTIONS=options) as stage:
+            yield stage
+
+    @contextmanager
+    def _bare(self, name: str, tree: Tree, **env: str) -> Iterator[Stage]:
         if self._sandbox == "require" and self.mechanism == "none":
             raise CannotFinish(
                 f"--sandbox require: this machine can't isolate code, so none was run; {why_no_isolation()}"
@@ -78,9 +96,9 @@ class Runner:
         launcher = Launcher(
             self._root, self.installation, self.mechanism, self.has_network, self.settings.pass_env
         )
-        folder, options = self.workspace.checkout_to_run(name, tree), json.dumps(self._pytest_options)
+        folder = self.workspace.checkout_to_run(name, tree)
         temporary = self.workspace.cache("stages")
-        with launcher.stage(tree, folder, temporary, FIXER_BOT_PYTEST_OPTIONS=options) as stage:
+        with launcher.stage(tree, folder, temporary, **env) as stage:
             for command in self.settings.setup:
                 ended = stage.shell(command, self.timeout())
                 if ended.code != 0:
@@ -91,12 +109,16 @@ class Runner:
     @contextmanager
     def stage(self, tree: Tree) -> Iterator[Stage]:
         """A scratch copy of `tree` that nothing else is using, ready to run code in."""
+        with self._free_name() as name, self._stage(name, tree) as stage:
+            yield stage
+
+    @contextmanager
+    def _free_name(self) -> Iterator[str]:
         with self._naming:
             name = next(name for number in itertools.count() if (name := f"run-{number}") not in self._busy)
             self._busy.add(name)
         try:
-            with self._stage(name, tree) as stage:
-                yield stage
+            yield name
         finally:
             self._busy.discard(name)
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from fixer_bot.python.configuration import pytest_file, pytest_section, words_of
 from fixer_bot.repo.tree import Tree
-from fixer_bot.running.installation import FILTERS_PLUGIN
 
-_PLUGINS = ("-p", "no:cacheprovider", "-p", "no:randomly", "-p", FILTERS_PLUGIN)
+_PLUGINS = ("-p", "no:cacheprovider", "-p", "no:randomly")
 _ALWAYS = ("-q", "-o", "addopts=", "--rootdir=.", *_PLUGINS)
 # What decides which tests there are and whether they import. The rest stops early or needs a plug-in.
 _WITH_VALUE = re.compile(r"-[pmkW]|--(import-mode|ignore(-glob)?|deselect|ds|dc|asyncio-mode|doctest-glob)")
@@ -41,6 +40,17 @@ class PytestConfiguration:
             elif _WHOLE.fullmatch(word):
                 kept.append(word)
         return kept
+
+    @property
+    def warning_filters(self) -> list[str]:
+        given = self.table.get("filterwarnings", [])
+        lines = map(str, given) if isinstance(given, list) else str(given).split("\n")
+        return [line.strip() for line in lines if line.strip()]
+
+    @property
+    def imports_warnings(self) -> bool:
+        """Whether a filter, written as `action:message:class`, takes its class from a package."""
+        return any("." in "".join(line.split(":")[2:3]) for line in self.warning_filters)
 
     def values_of(self, flag: str) -> list[str]:
         """What `addopts` gives a flag, as `--flag value` or `--flag=value`."""

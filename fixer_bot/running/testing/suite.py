@@ -30,6 +30,7 @@ from fixer_bot.running.runner import Runner
 from fixer_bot.running.testing.history import History
 from fixer_bot.running.testing.outcomes import WHOLE_COMMAND, SuiteRun, file_of, read_report
 from fixer_bot.running.testing.packages import files_by_package
+from fixer_bot.running.testing.pytest_options import pytest_configuration
 from fixer_bot.running.testing.ranking import clues_of_files, nearest_first
 from fixer_bot.running.testing.runners import Command, Pytest, TestRunner, Unittest, likely_runners
 from fixer_bot.running.worker.testing import records
@@ -207,7 +208,8 @@ class Suite:
             wall_limit=self._runner.settings.test_timeout / 3 if limits.per_test else 0,
         )
         line = f"cd {shlex.quote(runner.folder or '.')} && {{ {runner.batch_command(files)}\n}}"
-        ended = stage.shell(line, self._runner.timeout(), **_hooked(stage, plan, runner))
+        variables = _hooked(stage, plan, runner) | self._without_unreadable_filters(runner)
+        ended = stage.shell(line, self._runner.timeout(), **variables)
         if ended.code is None:
             self._runner.budget.timeout()  # the run's own limit is not the tests' fault
         run = read_report(stage.private / records.REPORT_FILE, stage.folder, timed_out=ended.code is None)
@@ -218,6 +220,11 @@ class Suite:
         if not runner.takes_files:
             _note_exit(run, ended)
         return run
+
+    def _without_unreadable_filters(self, runner: TestRunner) -> dict[str, str]:
+        configuration = pytest_configuration(self._runner.base, runner.folder)
+        options = self._runner.filter_options(configuration)
+        return {"PYTEST_ADDOPTS": shlex.join(options)} if options else {}
 
 
 def is_convincing(run: SuiteRun) -> bool:

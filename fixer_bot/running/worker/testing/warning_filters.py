@@ -1,30 +1,25 @@
-"""A pytest plug-in that drops each `filterwarnings` line that would keep this pytest from starting.
+"""A script that prints, as JSON, those of the `filterwarnings` lines given which this pytest can read.
 
-A project's settings often name a class that the installed version of a package lacks. The plug-in is loaded
-on its own, so it imports nothing from beside it. PYTEST_DONT_REWRITE
+A project's settings often name a class that the installed version of a package lacks, and one such line keeps
+pytest from starting.
 """
 
 from __future__ import annotations
 
-from typing import Any, Iterator
-
-import _pytest.config
-import pytest
-
-
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: Any) -> Iterator[None]:
-    if early_config.pluginmanager.has_plugin("warnings"):
-        filters = early_config.getini("filterwarnings")
-        filters[:] = filter(_is_readable, filters)
-    yield
+import json
+import sys
 
 
 def _is_readable(line: str) -> bool:
-    if not hasattr(_pytest.config, "parse_warning_filter"):  # it came with pytest 6.1
-        return True
+    from _pytest.config import parse_warning_filter
+
     try:
-        _pytest.config.parse_warning_filter(line, escape=False)
+        parse_warning_filter(line, escape=False)
     except Exception:
         return False
     return True
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # the worker's modules would shadow the project's
+    print(json.dumps(list(filter(_is_readable, sys.argv[1:]))))
