@@ -140,7 +140,7 @@ class Bench:
             held = self._rehearse((*fix, f"cp -r {edits}/. .", "--draft"), pristine, {}, "held")
             return self._rehearse(("approve", "last"), held.end, EDITS, "approved")
         if name == "undo":
-            undone = dict.fromkeys(EDITS) | BEFORE
+            undone = {path: BEFORE.get(path) for path in EDITS}
             return self._rehearse(("undo", "last"), self.command("approve").end, undone, "undone")
         hooked = self._copy_with(EARLIER_HOOK, "hooked")
         (hooked / ".git/hooks/pre-commit").chmod(0o755)
