@@ -44,7 +44,7 @@ class Command:
     files_pattern: str = ""
 
     def looks_at(self, path: str) -> bool:
-        is_named = not self.paths or any(_is_under(path, named) for named in self.paths)
+        is_named = not self.paths or any(is_under(path, named) for named in self.paths)
         is_excluded = any(_matches(pattern, path) for pattern in self.excluded)
         return is_named and not is_excluded and _matches(self.files_pattern, path)
 
@@ -90,7 +90,7 @@ def own_commands(base: Tree, tool: str, folder: str) -> Commands:
 
 
 def _bears_on(command: Command, folder: str) -> bool:
-    inside = (path.startswith(folder) or _is_under(folder, path) for path in command.paths)
+    inside = (path.startswith(folder) or is_under(folder, path) for path in command.paths)
     return not command.paths or any(inside)
 
 
@@ -179,12 +179,12 @@ def _places(word: str, base: Tree, starts: Sequence[str]) -> list[str]:
     """What a word names in the tree, from the first of some folders in which it names anything."""
     for start in starts:
         place = posixpath.normpath(start + word)
-        if any(_is_under(path, place) for path in base if path.endswith((".py", ".pyi")) or path == place):
+        if any(is_under(path, place) for path in base if path.endswith((".py", ".pyi")) or path == place):
             return [place]
     return []
 
 
-def _is_under(path: str, place: str) -> bool:
+def is_under(path: str, place: str) -> bool:
     if "*" in place:
         return fnmatch(path, place) or fnmatch(path, f"{place}/*")
     return place == "." or f"{path}/".startswith(f"{place}/")

@@ -67,8 +67,8 @@ class _Import:
 class Source:
     """A file that may use what is affected. It is parsed only once its text suggests that it does."""
 
-    def __init__(self, path: str, text: str) -> None:
-        self.path, self.text = path, text
+    def __init__(self, path: str, text: str, *, is_imported: bool = True) -> None:
+        self.path, self.text, self.is_imported = path, text, is_imported
 
     def may_use(self, affected: Affected) -> bool:
         """A quick test, which errs only towards yes."""
@@ -87,9 +87,8 @@ class Source:
     def passes_on(self, affected: Affected, own: set[str]) -> Affected | None:
         """What is affected here, given the names `own` that the change edits. None if it uses nothing."""
         word = last_part(self.path)
-        parts = interface(self.text) if self._imports is not None else None
         found = Affected()
-        if self._imports is None or parts is None:
+        if self._imports is None:
             found.names[word] = {EVERYTHING}
             return found
         local = own | self._imported(affected)
@@ -99,7 +98,9 @@ class Source:
         uses_a_member = not affected.members.isdisjoint(self._words)
         if not (local or found or uses_a_member or self._names_one(self._body, affected)):
             return None
-        found.names[word] |= self._declared_by(local, parts, affected)
+        if not self.is_imported:
+            return Affected()
+        found.names[word] |= self._declared_by(local, affected)
         return found
 
     def _imported(self, affected: Affected) -> set[str]:
@@ -112,17 +113,17 @@ class Source:
                 local.add(imported.bound)
         return local
 
-    def _declared_by(self, local: set[str], parts: Interface, affected: Affected) -> set[str]:
+    def _declared_by(self, local: set[str], affected: Affected) -> set[str]:
         """The top-level names that are among `local`, or rest on one of them or on anything else affected."""
         if EVERYTHING in local:
             return {EVERYTHING}
-        declarations = _declarations(parts)
+        declarations = self._declarations
         local = local | {name for name, text in declarations.items() if self._names_one(text, affected)}
         words = {name: set(_WORD.findall(text)) for name, text in declarations.items()}
         while resting := {name for name in words.keys() - local if words[name] & local}:
             local |= resting
         has_star = any(imported.name == EVERYTHING for imported in self._imports or ())
-        return local if has_star else local & parts.keys()
+        return local if has_star else local & self._parts.keys()
 
     def _names_one(self, text: str, affected: Affected) -> bool:
         """Whether some of the file's code reaches something affected through a module or an object."""
@@ -132,6 +133,14 @@ class Source:
             return True
         modules = {name for name in self._modules if affected.names.get(name)}
         return bool(modules) and not modules.isdisjoint(_VALUE.findall(text))
+
+    @cached_property
+    def _parts(self) -> Interface:
+        return interface(self.text) or {}
+
+    @cached_property
+    def _declarations(self) -> dict[str, str]:
+        return _declarations(self._parts)
 
     @cached_property
     def _words(self) -> set[str]:

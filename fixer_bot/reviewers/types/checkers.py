@@ -7,14 +7,15 @@ project, as its configuration defines that.
 import hashlib
 import json
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fixer_bot import processes
+from fixer_bot import processes, text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
 from fixer_bot.python.configuration import content, folders_above, table
@@ -23,7 +24,7 @@ from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import REGULAR, Entry, Tree
 from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import Diagnostic, source_line
-from fixer_bot.reviewers.own_commands import own_commands
+from fixer_bot.reviewers.own_commands import is_under, own_commands
 
 _TY_LINE = re.compile(r"(?m)^(.+?):(\d+):\d+: (error|warning)\[([\w-]+)\] (.*)$")
 # Without these, pyright's wrapper asks its package index for a newer version, or installs Node.js.
@@ -61,6 +62,7 @@ class Checker:
     search_option: str  # a project that sets this has said where its modules are
     arguments: Callable[[Run], list[str]]
     read: Callable[[str], Iterator[Row]]
+    file_lists: tuple[str, str] = ("include", "exclude")
 
 
 def _pyright_arguments(run: Run) -> list[str]:
@@ -111,7 +113,15 @@ CHECKERS = (
     Checker("basedpyright", "pyrightconfig.json", ("basedpyright", "pyright"), *_PYRIGHT),
     Checker("pyright", "pyrightconfig.json", ("pyright",), *_PYRIGHT),
     Checker("ty", "ty.toml", ("ty",), "extra-paths", _ty_arguments, _ty_rows),
-    Checker("pyrefly", "pyrefly.toml", ("pyrefly",), "search-path", _pyrefly_arguments, _pyrefly_rows),
+    Checker(
+        "pyrefly",
+        "pyrefly.toml",
+        ("pyrefly",),
+        "search-path",
+        _pyrefly_arguments,
+        _pyrefly_rows,
+        ("project-includes", "project-excludes"),
+    ),
 )
 
 
@@ -123,6 +133,36 @@ class Configured:
     @property
     def folder(self) -> str:
         return next(folders_above(self.config))
+
+    def looks_at(self, path: str, base: Tree) -> bool:
+        """Whether the project's own run of the checker reports on a file."""
+        settings = self._settings(base)
+        included, excluded = (self._places(settings.get(key)) for key in self.checker.file_lists)
+        if included and not any(is_under(path, place) for place in included):
+            return False
+        if any(is_under(path, place) for place in excluded):
+            return False
+        return is_python(path) and own_commands(base, self.checker.name, self.folder).look_at(path)
+
+    def _places(self, listed: object) -> list[str]:
+        globs = map(str, listed) if isinstance(listed, list) else ()
+        return [posixpath.normpath(self.folder + glob.replace("**/", "*")) for glob in globs]
+
+    def _settings(self, base: Tree) -> dict[str, Any]:
+        found: object = None
+        if self.config.endswith(".json"):
+            with suppress(ValueError):  # it may have comments, and is then taken to ask for every file
+                found = json.loads(text.decode_document(content(base, self.config)))
+        elif self.config.endswith("pyproject.toml"):
+            tables = (table(base, self.config, "tool", name) for name in self.checker.tables)
+            found = next(filter(None, tables), None)
+        else:
+            found = table(base, self.config)
+        if isinstance(found, dict) and isinstance(found.get("src"), dict):  # where ty has its lists
+            found = found["src"]
+        return (
+            {key.replace("_", "-"): value for key, value in found.items()} if isinstance(found, dict) else {}
+        )
 
 
 def configured_for(path: str, context: Context) -> list[Configured]:

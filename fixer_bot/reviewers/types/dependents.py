@@ -1,18 +1,17 @@
 """The files in which a change may cause a type error, though it doesn't touch them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from fixer_bot import text
 from fixer_bot.python.imports import import_graph
 from fixer_bot.python.modules import last_part
-from fixer_bot.python.roles import is_python
+from fixer_bot.python.roles import is_python, roles_of
 from fixer_bot.repo.change import Change
 from fixer_bot.reviewers.types.affected import Affected, Source
-from fixer_bot.reviewers.types.edits import edited_in
+from fixer_bot.reviewers.types.edits import Edited, edited_in
 
 # mypy reads about 150 KB of unannotated code a second, and says little of it that isn't a guess. A project
 # with more than the first amount of it has only the second amount checked: Django has 15 MB.
@@ -20,6 +19,7 @@ MUCH_UNTYPED_CODE = 2_000_000
 UNTYPED_ALLOWANCE = 300_000
 LITTLE_CODE = 40_000  # bytes of importers that are all checked, since that takes a quarter of a second
 
+_ANNOTATION = re.compile(r"->|# *type:|[(,]\s*\*{0,2}\w+ *: *[\w\"']")
 _CLASS = re.compile(r"\bclass (\w+)(?:\[.*?\])?\(((?:[^()]|\([^()]*\))*)\)")
 
 
@@ -35,37 +35,79 @@ def dependents(
     cache: Path | None = None,
     *,
     has_plugins: bool = False,
+    passes_over: Callable[[str], bool] = lambda path: False,
 ) -> Dependents:
     """The importers, direct or not, that use something affected. None while no interface changes.
 
     A plug-in may hand a type to a file that doesn't import it, as Django's does with settings and relations.
     """
-    fresh = Affected()
-    own: defaultdict[str, set[str]] = defaultdict(set)
-    extended: set[str] = set()
-    for file in change.files:
-        if not is_python(file.path) and not is_python(file.old_path):
-            continue
-        edited = edited_in(file, checks_untyped_code=checks_untyped_code(file.path))
-        for path in (file.old_path, file.path) if edited.names else ():
-            own[path] |= edited.names
-            fresh.names[last_part(path)] |= edited.names
-        fresh.members |= edited.members
-        extended |= edited.extended
-    if not fresh:
+    edits = dict(_edits(change, checks_untyped_code))
+    by_name = _affected_by(edits, whole_classes=False)
+    if not by_name:
         return Dependents()
-
-    sources = _importers(change, cache, or_any_module=has_plugins)
+    is_test = roles_of(change.base).is_test
+    edits_product = any(not is_test(path) for path, own in edits.items() if own.names or own.members)
+    sources = _importers(change, cache, or_any_module=has_plugins and edits_product)
     if sum(len(source.text) for source in sources) <= LITTLE_CODE:
         return Dependents(tuple(sorted({source.path for source in sources} - set(change.paths))))
+
     allowance = _Allowance(sources, change, checks_untyped_code)
-    sources.sort(key=lambda source: _unlikeliness(source, fresh))
+    whole = _affected_by(edits, whole_classes=True)
+    sources.sort(key=lambda source: _unlikeliness(source, whole))
+
+    def is_loose(source: Source) -> bool:
+        """Code in which mypy, run by the project, would not see an object fall short of a protocol."""
+        if source.path in edits or not is_test(source.path):
+            return allowance.counts(source)
+        is_skipped = not checks_untyped_code(source.path) and not _ANNOTATION.search(source.text)
+        return is_skipped or passes_over(source.path)
+
+    found: set[str] = set()
+    if any(edited.altered for edited in edits.values()):
+        typed = [source for source in sources if not is_loose(source)]
+        found |= _users(
+            whole, {path: own.names | own.altered for path, own in edits.items()}, typed, allowance
+        )
+        if len(typed) == len(sources):
+            by_name = Affected()
+    found |= _users(by_name, {path: own.names for path, own in edits.items()}, sources, allowance)
+    classes = {name for edited in edits.values() for name in edited.extended | edited.altered}
+    for source in _mixing_in(classes, sources):
+        if allowance.has_room_for(source):
+            allowance.spend_on(source)
+            found.add(source.path)
+    return Dependents(tuple(sorted(found - set(change.paths))), tuple(sorted(allowance.refused)))
+
+
+def _edits(change: Change, checks_untyped_code: Callable[[str], bool]) -> Iterator[tuple[str, Edited]]:
+    for file in change.files:
+        if is_python(file.path) or is_python(file.old_path):
+            edited = edited_in(file, checks_untyped_code=checks_untyped_code(file.path))
+            yield file.old_path, edited
+            yield file.path, edited
+
+
+def _affected_by(edits: Mapping[str, Edited], *, whole_classes: bool) -> Affected:
+    affected = Affected()
+    for path, edited in edits.items():
+        affected.members |= edited.members
+        if names := edited.names | edited.altered if whole_classes else edited.names:
+            affected.names[last_part(path)] |= names
+    return affected
+
+
+def _users(
+    fresh: Affected, own: Mapping[str, set[str]], sources: list[Source], allowance: "_Allowance"
+) -> set[str]:
+    """The files that use what is affected, which grows until none of them passes on anything new."""
     found: set[str] = set()
     affected = Affected()
     while fresh := affected.take(fresh):
         passed_on = Affected()
         for source in sources:
-            is_edited = source.path in own and source.path not in found
+            if source.path in found and not source.is_imported:
+                continue
+            is_edited = bool(own.get(source.path)) and source.path not in found
             if not (is_edited or source.may_use(fresh)) or not allowance.has_room_for(source):
                 continue
             spread = source.passes_on(affected, own.get(source.path, set()))
@@ -74,11 +116,7 @@ def dependents(
                 found.add(source.path)
                 passed_on.take(spread)
         fresh = passed_on
-    for source in _mixing_in(extended, sources):
-        if allowance.has_room_for(source):
-            allowance.spend_on(source)
-            found.add(source.path)
-    return Dependents(tuple(sorted(found - set(change.paths))), tuple(sorted(allowance.refused)))
+    return found
 
 
 def _importers(change: Change, cache: Path | None, *, or_any_module: bool) -> list[Source]:
@@ -90,7 +128,12 @@ def _importers(change: Change, cache: Path | None, *, or_any_module: bool) -> li
     if or_any_module:
         reached |= dict.fromkeys(graph.files)
     files = change.candidate.read_many(path for path in reached if path in readable)
-    return [Source(path, text.decode(data).replace("\r", "")) for path, data in files]
+    is_test = roles_of(change.base).is_test
+    sources = []
+    for path, data in files:
+        is_imported = bool(graph.dependents(path)) or (or_any_module and not is_test(path))
+        sources.append(Source(path, text.decode(data).replace("\r", ""), is_imported=is_imported))
+    return sources
 
 
 def _unlikeliness(source: Source, edited: Affected) -> tuple[bool, bool]:
@@ -136,8 +179,11 @@ class _Allowance:
         for path in change.paths:
             self._costs.pop(path, None)
 
+    def counts(self, source: Source) -> bool:
+        return source.path in self._costs
+
     def has_room_for(self, source: Source) -> bool:
-        if self._left <= 0 and source.path in self._costs:
+        if self._left <= 0 and self.counts(source):
             self.refused.add(source.path)
             return False
         return True

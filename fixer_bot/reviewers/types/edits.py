@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fixer_bot.python.syntax import Function, defaults_of
 from fixer_bot.repo.change import FileChange
 from fixer_bot.reviewers.types.affected import EVERYTHING
-from fixer_bot.reviewers.types.interface import UNNAMED, Interface, Part, changed_names, interface
+from fixer_bot.reviewers.types.interface import UNNAMED, Part, changed_names, interface
 
 PLAIN_DECORATORS = {"property", "staticmethod", "classmethod", "cached_property"}
 
@@ -17,6 +17,8 @@ class Edited:
     names: set[str] = field(default_factory=set)  # at the top level
     members: set[str] = field(default_factory=set)
     extended: set[str] = field(default_factory=set)  # classes with members that only those who name them see
+    # Classes in which only ordinary members changed. Code that names none can break only by a protocol.
+    altered: set[str] = field(default_factory=set)
 
 
 def edited_in(file: FileChange, *, checks_untyped_code: bool) -> Edited:
@@ -37,9 +39,12 @@ def edited_in(file: FileChange, *, checks_untyped_code: bool) -> Edited:
             edited.names |= _exports_changed(before, after)
         elif not dot or owner not in old or owner not in new:
             edited.names.add(owner)
-        elif _only_extends(member, before, after) and not _is_protocol(owner, new):
+        elif _only_extends(member, before, after) and not _is_protocol(new[owner]):
             edited.members.add(member)
             edited.extended.add(owner)
+        elif _is_ordinary(member, [*before.nodes, *after.nodes], new[owner]):
+            edited.members.add(member)
+            edited.altered.add(owner)
         else:
             edited.names.add(owner)
             edited.members.add(member)
@@ -54,8 +59,8 @@ def _exports_changed(before: Part, after: Part) -> set[str]:
     return was ^ now
 
 
-def _is_protocol(name: str, parts: Interface) -> bool:
-    return any("Protocol" in piece for piece in parts[name].declared)
+def _is_protocol(owner: Part) -> bool:
+    return any("Protocol" in piece for piece in owner.declared)
 
 
 def _only_extends(member: str, before: Part, after: Part) -> bool:
@@ -69,6 +74,15 @@ def _only_extends(member: str, before: Part, after: Part) -> bool:
             # The parameters come first in a function's part.
             return before.declared[1:] == after.declared[1:] and _takes_more(old.args, new.args)
     return False
+
+
+def _is_ordinary(member: str, nodes: list[ast.AST], owner: Part) -> bool:
+    if not member or member.startswith("__"):
+        return False
+    match owner.nodes:
+        case [ast.ClassDef(bases=[], keywords=[], decorator_list=[])]:  # which makes no field of a variable
+            return True
+    return not _is_protocol(owner) and all(map(_is_plain_member, nodes))
 
 
 def _is_plain_member(node: ast.AST) -> bool:

@@ -33,6 +33,8 @@ def excerpts(file: FileChange, others: Sequence[FileChange]) -> dict[str, str]:
     if [name for name in before if name in after] != [name for name in after if name in before]:
         raise Doubt
     for name in changed_names(before, after):
+        if _is_unused_function(name, before, after, [file, *others]):
+            continue
         _require_harmless_addition(name, before, after)
         is_import = all(isinstance(node, _IMPORT) for node in after[name].nodes)
         texts = [file.old_text, *(each.new_text for each in others if not is_import)]
@@ -43,6 +45,18 @@ def excerpts(file: FileChange, others: Sequence[FileChange]) -> dict[str, str]:
     stem = file.path.removesuffix(".py")
     sides = {stem + OLD: old, stem + NEW: new}
     return {path: side.module(edited) for path, side in sides.items() if edited & side.pieces.keys()}
+
+
+def _is_unused_function(name: str, before: Interface, after: Interface, files: Sequence[FileChange]) -> bool:
+    """A test, say: its decorators and parameters are its own affair, as long as nothing calls it."""
+    owner, _, word = name.rpartition(".")
+    nodes = [node for side in (before, after) if name in side for node in side[name].nodes]
+    if not all(isinstance(node, Function) for node in nodes) or word.startswith("__"):
+        return False
+    if owner and not (word.startswith("test") and owner in before and owner in after):
+        return False  # a method may override another, or meet a protocol
+    use = re.compile(rf"(?<!def )\b{word}\b")
+    return not any(use.search(file.old_text) or use.search(file.new_text) for file in files)
 
 
 def _require_harmless_addition(name: str, before: Interface, after: Interface) -> None:

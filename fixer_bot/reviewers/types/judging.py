@@ -16,6 +16,7 @@ from fixer_bot.reviewers import diagnostics
 from fixer_bot.reviewers.diagnostics import modules, python_files
 from fixer_bot.reviewers.own_commands import own_commands
 from fixer_bot.reviewers.types import checkers, probe
+from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.dependents import dependents
 from fixer_bot.reviewers.types.launcher import Launcher
 from fixer_bot.reviewers.types.mypy import UNTYPED_CODE_TOO, Error, Mypy
@@ -27,16 +28,12 @@ FEW = 30  # modules, which are as quick to check whole as by their edited parts
 def verdict_on(change: Change, context: Context, launcher: Launcher) -> Verdict:
     mypy = Mypy(context, launcher)
     code = [path for path in change.paths if is_python(path)] + python_files(change.candidate, change.paths)
-    others = {path: checkers.configured_for(path, context) for path in code}
-    for_mypy = [
-        path for path in code if not others[path] or (mypy.package(path).config and launcher.is_projects_own)
-    ]
     verdicts = []
-    if for_mypy or not code:
+    if not code or not all(map(Coverage(mypy, context).leaves_to_others, code)):
         judge = partial(_by_mypy, change, mypy, context)
         verdicts.append(diagnostics.unless_broken("types", change, judge, partial(mypy.check, side="base")))
-    for configured in dict.fromkeys(found for applying in others.values() for found in applying):
-        verdicts.append(_by_other(configured, change, context))
+    others = dict.fromkeys(found for path in code for found in checkers.configured_for(path, context))
+    verdicts += (_by_other(configured, change, context) for configured in others)
     return _together(verdicts)
 
 
@@ -69,15 +66,20 @@ def _by_mypy(change: Change, mypy: Mypy, context: Context) -> Verdict:
 
 
 def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
+    coverage = Coverage(mypy, context)
+
     def is_wanted(path: str) -> bool:
-        return not paths.matches(path, context.settings.exclude) and not mypy.package(path).excludes(path)
+        is_excluded = paths.matches(path, context.settings.exclude) or mypy.package(path).excludes(path)
+        return not is_excluded and not coverage.leaves_to_others(path)
 
     def checks_untyped_code(path: str) -> bool:
         return mypy.package(path).checks_untyped_code
 
     has_plugins = any(mypy.package(path).listed("plugins") for path in change.paths)
     cache = context.workspace.cache("imports")
-    users = dependents(change, checks_untyped_code, cache, has_plugins=has_plugins)
+    users = dependents(
+        change, checks_untyped_code, cache, has_plugins=has_plugins, passes_over=coverage.passes_over
+    )
     checked = python_files(change.candidate, filter(is_wanted, [*change.paths, *users.files]))
     if not checked:
         return Verdict.skipped("no Python file to check")
@@ -93,13 +95,10 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
 
 
 def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) -> Verdict:
+    never_matters = Coverage(mypy, context).never_matters
     new = mypy.check(change.candidate, checked, "candidate")
-    # An error may have moved here from any changed file, or be one of an imported file that can't be read.
-    faulty = {error.path for error in new}
-    suspects = [path for path in checked if path in faulty or any(error.fatal for error in new)]
-    old = (
-        mypy.check(change.base, python_files(change.base, [*change.paths, *suspects]), "base") if new else []
-    )
+    new = [error for error in new if not never_matters(error.path, error.code)]
+    old = _old_errors(change, checked, new, mypy)
     comparison = diagnostics.compare(old, new, change)
     mended = {error.path for error in old if error.fatal}
     own = diagnostics.on_own_lines(comparison.new, change, mended)
@@ -114,6 +113,21 @@ def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) 
     if not findings and unread.keys() >= set(checked):
         return Verdict.skipped("; ".join(notes))
     return Verdict(tuple(findings), "; ".join([_detail(text.plural(len(checked), "file"), mypy), *notes]))
+
+
+def _old_errors(change: Change, checked: list[str], new: list[Error], mypy: Mypy) -> list[Error]:
+    """The base's errors, in no more files than it takes to tell which of the candidate's are new."""
+    if not new:
+        return []
+    if any(error.fatal for error in new):  # it may be one of an imported file that can't be read
+        return mypy.check(change.base, python_files(change.base, [*change.paths, *checked]), "base")
+    faulty = python_files(change.base, sorted({error.path for error in new}))
+    old = mypy.check(change.base, faulty, "base")
+    # An error may have moved here from any changed file.
+    others = [path for path in python_files(change.base, change.paths) if path not in faulty]
+    if others and diagnostics.compare(old, new, change).new:
+        return mypy.check(change.base, [*faulty, *others], "base")
+    return old
 
 
 def _detail(checked: str, mypy: Mypy) -> str:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 from fixer_bot import processes, text
 from fixer_bot.context import Context
@@ -19,10 +18,10 @@ from fixer_bot.retries import Setback, retrying
 from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import Diagnostic, source_line
 from fixer_bot.reviewers.types import caches
+from fixer_bot.reviewers.types.caches import Caches, Side, versions_in
 from fixer_bot.reviewers.types.configuration import CONFIG_NAMES, Package, package_of
+from fixer_bot.reviewers.types.holdovers import holdovers
 from fixer_bot.reviewers.types.launcher import Launcher
-
-Side = Literal["base", "candidate"]
 
 # Text, not JSON: the project's mypy may be older than that format, in which some lines stay text anyway.
 _ERROR = re.compile(
@@ -56,10 +55,11 @@ class Error(Diagnostic):
 
 
 class Mypy:
-    """Both sides share a scratch tree. Each has a cache of its own, so checking one keeps the other warm."""
+    """Both sides share a scratch tree."""
 
     def __init__(self, context: Context, launcher: Launcher, flags: Sequence[str] = UNTYPED_CODE_TOO) -> None:
         self.complaints: set[str] = set()  # what mypy said of the project's configuration
+        self.is_projects_own = launcher.is_projects_own
         self._context, self._launcher, self._flags = context, launcher, flags
         self._packages: dict[str, Package] = {}
 
@@ -73,9 +73,12 @@ class Mypy:
         return self._packages[folder]
 
     def check(
-        self, tree: Tree, files: Sequence[str], side: Side, instead: Mapping[str, Entry] | None = None
+        self, tree: Tree, files: Sequence[str], side: Side, probes: Mapping[str, Entry] | None = None
     ) -> list[Error]:
-        """The errors in `files`, and any that stop mypy from reading a file that they import."""
+        """The errors in `files`, and any that stop mypy from reading a file that they import.
+
+        `probes` are files to add to the tree, which then matters only for its interfaces.
+        """
         # mypy takes every script for one module, `__main__`, so each is given a file name of its own.
         names = {path if is_python(path) else f"{path}__script.py": path for path in files}
         scripts = {name: tree[path] for name, path in names.items() if name != path}
@@ -85,9 +88,17 @@ class Mypy:
                 groups[self.package(path)].append(name)
         found = []
         for package, members in groups.items():
-            held = self._held(tree, package) | scripts | dict(instead or {})
+            both = Caches(self._context, package, self._flags)
+            versions = versions_in(tree.entries)
+            both.catch_up("base", versions if side == "base" else versions_in(self._context.base.entries))
+            if side == "candidate":
+                both.catch_up(side, versions)
+            kept = holdovers(both.shown[side], versions, self._context) if probes else {}
+            held = self._held(tree, package) | scripts | dict(probes or {})
+            held |= {path: Entry(REGULAR, blob) for path, blob in kept.items() if path in held}
             roots = sorted(source_roots(tree), key=lambda root: not f"{root}/".startswith(package.home))
-            found += self._errors(package, held, members, roots, side)
+            found += self._errors(package, held, members, roots, both.folder(side))
+            both.note(side, versions | kept)
         distinct = {(each.path, each.line, each.span, each.message): each for each in found}
         return [replace(each, path=names.get(each.path, each.path)) for each in distinct.values()]
 
@@ -121,7 +132,7 @@ class Mypy:
         held: dict[str, Entry],
         files: list[str],
         roots: list[str],
-        side: Side,
+        cache: Path,
         fresh: bool = False,
     ) -> list[Error]:
         """Exit 2 means that nothing was checked, so get round each cause of it and run again."""
@@ -129,7 +140,6 @@ class Mypy:
         if not files:
             return []
         top = self._context.workspace.checkout("types", held)
-        cache = caches.folder(self._context, side, package, self._flags)
         try:
             done = retrying(
                 lambda: self._run(package, top, files, roots, cache),
@@ -143,14 +153,14 @@ class Mypy:
         found = [self._error(match, package, top, held) for match in _ERROR.finditer(said)]
         if any(_is_misplaced(each.path, files, held) for each in found) and not fresh:
             caches.forget(cache)
-            return self._errors(package, held, files, roots, side, fresh=True)
+            return self._errors(package, held, files, roots, cache, fresh=True)
         if done.code == 0 or (done.code == 1 and found):
             return [each for each in found if each.path in files]
         if re.search("found twice|No parent module", said) and roots != [""]:
-            return self._errors(package, held, files, [""], side)  # it imports `src.name`, not `name`
+            return self._errors(package, held, files, [""], cache)  # it imports `src.name`, not `name`
         if re.search("found twice|Duplicate module", said) and len(files) > 1:
             halves = (files[0::2], files[1::2])
-            return [each for half in halves for each in self._errors(package, held, half, roots, side)]
+            return [each for half in halves for each in self._errors(package, held, half, roots, cache)]
         stub = Entry(REGULAR, self._context.base.objects.add(_ANYTHING))
         fatal = {each.path: each for each in reversed(found) if each.fatal and is_python(each.path)}
         fatal = {path: each for path, each in fatal.items() if held.get(path, stub) != stub}
@@ -161,7 +171,7 @@ class Mypy:
             path: rest[path] for path in rest if path not in fatal or "shadows" not in fatal[path].message
         }
         readable = [path for path in files if path not in fatal]
-        return [*fatal.values(), *self._errors(package, rest, readable, roots, side)]
+        return [*fatal.values(), *self._errors(package, rest, readable, roots, cache)]
 
     def _error(self, match: re.Match[str], package: Package, top: Path, held: Mapping[str, Entry]) -> Error:
         path = os.path.relpath(top / package.folder / match["path"], top)

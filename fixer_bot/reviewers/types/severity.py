@@ -9,8 +9,8 @@ from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers import diagnostics
-from fixer_bot.reviewers.own_commands import Commands, own_commands
 from fixer_bot.reviewers.types.certainty import Site
+from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.mypy import Error, Mypy
 from fixer_bot.settings import rulebook
 
@@ -52,27 +52,10 @@ class _Judge:
     def __init__(self, tree: Tree, mypy: Mypy, context: Context) -> None:
         self._tree, self._mypy, self._context = tree, mypy, context
         self._is_test = roles_of(context.base).is_test
-
-    def _commands(self, path: str) -> Commands:
-        return own_commands(self._context.base, "mypy", self._mypy.package(path).folder)
-
-    def _is_looked_at(self, path: str) -> bool:
-        """Whether the project's own run of mypy reports on the file."""
-        package = self._mypy.package(path)
-        if package.config is None:
-            return False
-        if package.names_its_files:
-            return package.covers(path) or self._commands(path).name(path)
-        return package.covers(path) and self._commands(path).look_at(path)
-
-    def _is_passed_over(self, path: str) -> bool:
-        """The project uses mypy, and has chosen to leave this file out."""
-        return self._mypy.package(path).config is not None and not self._is_looked_at(path)
+        self._coverage = Coverage(mypy, context)
 
     def is_asked_for(self, error: Error) -> bool:
-        if not self._is_looked_at(error.path) or not self._commands(error.path).report(
-            error.path, error.code
-        ):
+        if not self._coverage.reports(error.path, error.code):
             return False
         # With none of the project's dependencies at hand, a missing one says nothing about the change.
         if self._context.python.is_own and error.code in rulebook.document("types")["needs-dependencies"]:
@@ -82,15 +65,13 @@ class _Judge:
 
     def is_likely_bug(self, error: Error) -> bool:
         # Tests that nobody type-checks pass stand-ins and wrong values on purpose.
-        is_loose = self._is_passed_over(error.path) and self._is_test(error.path)
+        is_loose = self._coverage.passes_over(error.path) and self._is_test(error.path)
         return Site(error, self._tree).is_likely_bug(self._context.base, trusts_annotations=not is_loose)
 
     def is_worth_a_warning(self, error: Error) -> bool:
         if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy
-            return self._is_looked_at(error.path) and self._commands(error.path).report(
-                error.path, error.code
-            )
-        return not self._is_passed_over(error.path)
+            return self._coverage.reports(error.path, error.code)
+        return not self._coverage.passes_over(error.path)
 
     def only_ours(self, errors: set[Error]) -> set[Error]:
         """Those that the project's mypy doesn't report, as they rest on untyped code that it doesn't read."""
@@ -119,7 +100,7 @@ class _Judge:
             ]
             own = [error for error in errors if self._mypy.package(error.path) == package]
             own = [error for error in own if self._is_test(error.path) == is_test]
-            sample = _nearest(filter(self._is_looked_at, peers), {error.path for error in own})
+            sample = _nearest(filter(self._coverage.looks_at, peers), {error.path for error in own})
             habits = diagnostics.habits(self._mypy.check(base, sample, "base"))
             found.update(error for error in own if error.code in habits)
         return found

@@ -96,13 +96,25 @@ def test_with_a_plugin_a_file_may_use_a_module_that_it_does_not_import(project):
     assert dependents(change, lambda path: False, has_plugins=True).files == ("view.py",)
 
 
+def test_unannotated_tests_are_checked_only_if_they_name_the_member_that_changed(project):
+    test = "from shop.cart import Cart\ndef test_it(){}:\n    Cart(None).{}\n"
+    files = {
+        "tests/test_label.py": test.format("", "label('')"),
+        "tests/test_size.py": test.format("", "size"),
+        "tests/test_typed.py": test.format(" -> None", "size"),
+    }
+    context = project.write({"shop/cart.py": CART, **files}).context()
+    found = dependents(change_to(context, "self, prefix", "self, prefix, suffix"), lambda path: False)
+    assert found.files == ("tests/test_label.py", "tests/test_typed.py")
+
+
 def test_much_untyped_code_is_checked_nearest_first_and_the_rest_is_owned_up_to(project, monkeypatch):
     monkeypatch.setattr("fixer_bot.reviewers.types.dependents.MUCH_UNTYPED_CODE", 0)
     monkeypatch.setattr("fixer_bot.reviewers.types.dependents.UNTYPED_ALLOWANCE", 1)
     user = "from shop.cart import Cart\ndef of(till):\n    return Cart(till).{}\n"
-    files = {"shop/cart.py": CART, "a.py": user.format("size"), "b.py": user.format("label('')")}
+    files = {"shop/cart.py": CART, "a.py": user.format("label"), "b.py": user.format("label('')")}
     change = change_to(project.write(files).context(), "self, prefix", "self, prefix, suffix")
-    assert dependents(change, lambda path: False) == Dependents(("b.py",), left_out=("a.py",))
+    assert dependents(change, lambda path: False) == Dependents(("a.py",), left_out=("b.py",))
     assert dependents(change, lambda path: True) == Dependents(("a.py", "b.py"))
 
 
@@ -113,6 +125,20 @@ def test_an_edit_to_a_body_passes_on_its_own_and_a_fault_in_one_is_still_found(p
     # Cart.total takes a tax; Base.total, which `super()` means, doesn't.
     verdict = Types().review(change_to(context, "super().total()", "super().total(tax)"), context)
     assert [(each.rule, each.place) for each in verdict.findings] == [("types/call-arg", "shop/cart.py:19")]
+
+
+def test_a_new_file_and_an_edited_test_pass_with_the_edited_parts_and_a_fault_in_either_is_found(project):
+    test = "from shop.cart import LIMIT\n\ndef test_limit({}):\n    assert {}\n"
+    context = project.commit(FILES | {"tests/test_limit.py": test.format("", "LIMIT")}).context()
+
+    def verdict(asserted, added):
+        files = {"tests/test_limit.py": test.format("capsys", asserted), "shop/new.py": added}
+        candidate = context.base.edited({path: source.encode() for path, source in files.items()})
+        return Types().review(Change.between(context.base, candidate), context)
+
+    assert verdict("LIMIT > 1", "A = 1\n").detail == "mypy checked the edited parts of 2 files"
+    assert [found.place for found in verdict("LIMIT > 1", "A: str = 1\n").findings] == ["shop/new.py:1"]
+    assert [found.place for found in verdict("LIMIT()", "A = 1\n").findings] == ["tests/test_limit.py:4"]
 
 
 def test_a_cached_version_of_a_file_is_dropped_when_a_commit_changes_its_interface(project):
