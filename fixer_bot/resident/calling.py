@@ -52,10 +52,15 @@ class Run:
 
 
 class Resident:
-    """The one that runs `program` under `python`, a command such as `["/usr/bin/python3", "-I"]`."""
+    """The one that runs `program` under `python`, a command such as `["/usr/bin/python3", "-I"]`.
 
-    def __init__(self, python: Sequence[str], program: str, environment: Mapping[str, str]) -> None:
-        self._command = [*python, serving.__file__, program, str(idle_seconds())]
+    It keeps `modules` loaded too.
+    """
+
+    def __init__(
+        self, python: Sequence[str], program: str, environment: Mapping[str, str], modules: Sequence[str] = ()
+    ) -> None:
+        self._command = [*python, serving.__file__, program, str(idle_seconds()), *modules]
         self._environment = dict(environment)
         read = _READ_AT_START if "-I" in python else (*_READ_AT_START, "PYTHON")
         self._start_up = {name: value for name, value in environment.items() if name.startswith(read)}
@@ -69,7 +74,7 @@ class Resident:
         for _ in range(2):  # a resident that is out of date ends at the first call
             connection = socket.socket(socket.AF_UNIX)
             try:
-                self.start()
+                self._start()
                 connection.settimeout(_PATIENCE)
                 connection.connect(self._address())
                 if serving.is_peer(connection):
@@ -92,7 +97,7 @@ class Resident:
             "descriptors": list(files),
         }
 
-    def start(self) -> None:
+    def _start(self) -> None:
         """Unless it is running: only one process can hold an address. Calls wait there while it loads."""
         with socket.socket(socket.AF_UNIX) as listener:
             try:

@@ -1,4 +1,4 @@
-"""The resident's side: `python serving.py PROGRAM IDLE_SECONDS`, with a listening socket for its stdin.
+"""The resident's side: `python serving.py PROGRAM IDLE_SECONDS [MODULE ...]`. Its stdin is a listening socket.
 
 It may run under the project's Python, 3.8 or later, so it imports only the standard library.
 """
@@ -65,6 +65,8 @@ def main() -> None:
     gc.disable()
     functions = runpy.run_path(program)
     data_files = functions["load"]()
+    for module in sys.argv[3:]:
+        __import__(module)
     gc.freeze()  # a collection in a copy would touch, and so duplicate, every page
     gc.enable()
     signal.signal(signal.SIGCHLD, _reap)

@@ -5,7 +5,7 @@ import math
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 
@@ -29,18 +29,14 @@ class Launcher:
         # With -I, a `mypy.py` in the repository is not what gets imported.
         self._command = [self.python, "-I", "-X", "utf8"]
         self._environment = toolchain.environment_without("MYPY")
-        self._resident = Resident(self._command, _PROGRAM, self._environment)
         self._waiting: subprocess.Popen[bytes] | None = None
 
     def stand_by(self) -> None:
-        if idle_seconds():
-            with suppress(OSError):
-                self._resident.start()
-        else:
+        if not idle_seconds():
             self._waiting = self._started()
 
     def run(
-        self, arguments: Sequence[str], cwd: Path, search: str = "", *, plugins: bool = False
+        self, arguments: Sequence[str], cwd: Path, search: str = "", *, plugins: Sequence[str] = ()
     ) -> processes.Exit:
         """With `plugins`, our own mypy may import them from a project on the same version of Python."""
         context = self._context
@@ -53,15 +49,22 @@ class Launcher:
         )
         job = json.dumps([arguments, str(cwd), search, str(self.site) if borrows and self.site else ""])
         try:
-            return self._by_resident(job.encode(), timeout) or self._by_process(job.encode(), timeout)
+            done = self._by_resident(job.encode(), timeout, plugins)
+            return done or self._by_process(job.encode(), timeout)
         except (subprocess.TimeoutExpired, TimeoutError):
             raise CannotFinish("mypy ran out of time; raise `check-timeout` or --time-limit") from None
 
-    def _by_resident(self, job: bytes, timeout: float | None) -> processes.Exit | None:
+    def _by_resident(
+        self, job: bytes, timeout: float | None, plugins: Sequence[str]
+    ) -> processes.Exit | None:
+        modules = [plugin.partition(":")[0] for plugin in plugins]
+        resident = Resident(
+            self._command, _PROGRAM, self._environment, list(filter(self._is_installed, modules))
+        )
         with TemporaryFile() as source, TemporaryFile() as out, TemporaryFile() as err:
             source.write(job)
             source.seek(0)
-            run = self._resident.run(["mypy"], "/", {0: source.fileno(), 1: out.fileno(), 2: err.fileno()})
+            run = resident.run(["mypy"], "/", {0: source.fileno(), 1: out.fileno(), 2: err.fileno()})
             if run is None:
                 return None
             with closing(run), processes.owning(run.process):
@@ -73,6 +76,12 @@ class Launcher:
             out.seek(0)
             err.seek(0)
             return _exit(code, out.read(), err.read())
+
+    def _is_installed(self, module: str) -> bool:
+        """Beside mypy. A plug-in that is the project's own code is never kept loaded."""
+        if not (self.is_projects_own and self.site) or module.endswith(".py"):
+            return False
+        return (self.site / module.partition(".")[0]).is_dir()
 
     def _by_process(self, job: bytes, timeout: float | None) -> processes.Exit:
         process, self._waiting = self._waiting or self._started(), None

@@ -193,7 +193,7 @@ class Mypy:
         search = os.pathsep.join(os.path.relpath(top / root, cwd) for root in roots)
         named = [f"./{path.removeprefix(package.folder)}" for path in files]
         done = self._launcher.run(
-            [*options, f"--cache-dir={cache}", *named], cwd, search, plugins="plugins" in package.options
+            [*options, f"--cache-dir={cache}", *named], cwd, search, plugins=package.listed("plugins")
         )
         if re.search(r"INTERNAL ERROR|likely have a bad cache|Traceback \(most", done.stderr + done.stdout):
             raise Setback("corrupt-cache", self._failure(done, top))
