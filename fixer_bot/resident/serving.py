@@ -1,4 +1,4 @@
-"""The resident's side: `python serving.py PROGRAM IDLE_SECONDS [MODULE ...]`. Its stdin is a listening socket.
+"""The resident's side: `python serving.py PROGRAM IDLE_SECONDS [MODULE ...]`. Its stdin is the socket.
 
 It may run under the project's Python, 3.8 or later, so it imports only the standard library.
 """
