@@ -52,6 +52,8 @@ class Context:
     judge: Callable[[Tree, Context], Review] | None = None  # set by the loop, for `rehearse`
     rehearsals: dict[tuple[Tree, Issue | None], Review] = field(default_factory=dict)
     ask: Callable[[Question], str] | None = None  # set where a person is there; the answer may be empty
+    # The rules' verdicts on a base and a candidate that a model asked about, to serve its submission too.
+    previews: dict[tuple[Tree, Tree, Issue | None], tuple[Verdict, ...]] = field(default_factory=dict)
     model_drafts: set[Tree] = field(default_factory=set)  # what a model has submitted in this run
 
     @property

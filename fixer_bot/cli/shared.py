@@ -10,9 +10,9 @@ import click
 from fixer_bot.errors import BadInput
 from fixer_bot.report import as_json, terminal
 from fixer_bot.results import Review
-from fixer_bot.settings.options import EFFORTS, MAX_REVISIONS, names
+from fixer_bot.settings.options import MAX_REVISIONS, names
 from fixer_bot.settings.project import REVIEWERS
-from fixer_bot.settings.user import SANDBOX_MODES
+from fixer_bot.settings.user import EFFORTS, SANDBOX_MODES
 from fixer_bot.text import suggestion
 
 F = TypeVar("F", bound=Callable[..., Any])

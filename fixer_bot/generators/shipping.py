@@ -1,18 +1,17 @@
 """`--add-test` with an independent test: its files join each draft, and are reviewed with it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from fixer_bot.context import Context, Declined, Draft, Generator
 from fixer_bot.events import Notice
 from fixer_bot.repo.change import Change
-from fixer_bot.reviewers.independent import IndependentTests
+from fixer_bot.reviewers.independent import IndependentTests, Writer
 
 
 @dataclass(frozen=True)
 class WithIndependentTests:
     generator: Generator
-    write: Callable[[Context], IndependentTests | Declined]
+    write: Writer
 
     @property
     def name(self) -> str:
@@ -24,7 +23,7 @@ class WithIndependentTests:
             return draft
         base, tree = context.base, context.draft()
         tests = self.write(context)
-        if isinstance(tests, Declined) or tree == base:
+        if not isinstance(tests, IndependentTests) or tree == base:
             return draft
         # Tests that the draft fails would reject it as its own, where its author could not dispute them.
         if tests.not_passed_in(tests.run_on(Change.between(base, tree), context.runner)):

@@ -145,7 +145,8 @@ class Model:
             charge(Usage(estimated, output))
             raise
         except Setback as setback:
-            if setback.row == "too-much-context":  # the room kept for the reply counts against it too
+            # The room kept for the reply counts against the context too, which matters in a small one.
+            if setback.row == "too-much-context" and estimated < 2 * self._output:
                 self._output = max(min(self._output // 2, _OUTPUT_IN_A_SMALL_CONTEXT), 2 * _LEAST_OUTPUT)
             raise
         usage = reply.usage or Usage(estimated, min(estimate_message(reply.message), output))

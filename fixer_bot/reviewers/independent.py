@@ -41,9 +41,12 @@ class IndependentTests:
         return [test for test in (*self.failing, *self.passing) if run.outcomes.get(test) != "passed"]
 
 
+Writer = Callable[[Context], IndependentTests | Declined | None]  # None where no test is called for
+
+
 @dataclass(frozen=True)
 class Independent:
-    write: Callable[[Context], IndependentTests | Declined]
+    write: Writer
     name: str = "independent"
 
     def review(self, change: Change, context: Context) -> Verdict:
@@ -54,6 +57,8 @@ class Independent:
         if not context.ask_models:
             return Verdict.skipped("it judges only a submission")
         tests = self.write(context)
+        if tests is None:
+            return Verdict.skipped("no model is asked for a test of this change without --tester")
         if isinstance(tests, Declined):
             skipped = Verdict.skipped(f"no test was kept: {tests.reason}")
             return replace(skipped, unchecked=("no independent test could be written",))

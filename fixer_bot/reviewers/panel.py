@@ -63,7 +63,10 @@ def review_change(
 
     by_rule = [reviewer for reviewer in reviewers if not traits_of(reviewer.name).asks_model]
     by_model = [reviewer for reviewer in reviewers if traits_of(reviewer.name).asks_model]
-    verdicts = _side_by_side(ask, by_rule, context.budget)
+    subject = (change.base, change.candidate, context.issue)
+    verdicts = list(context.previews.get(subject) or _side_by_side(ask, by_rule, context.budget))
+    if not context.ask_models and all(verdict.ran != "error" for verdict in verdicts):
+        context.previews[subject] = tuple(verdicts)
     if any(traits_of(verdict.name).finds_secrets and verdict.ran == "error" for verdict in verdicts):
         context.workspace.holds_secret = True
     for critic in by_model:

@@ -6,13 +6,12 @@ from typing import Self
 
 from fixer_bot.errors import BadInput
 from fixer_bot.settings.project import REVIEWERS
-from fixer_bot.settings.user import SANDBOX_MODES, UserSettings
+from fixer_bot.settings.user import EFFORTS, SANDBOX_MODES, UserSettings
 from fixer_bot.text import suggestion
 
 MAX_REVISIONS = 3
 MAX_CANDIDATES = 8
 ENGINE_TIME_LIMIT = 120.0
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 GENERATORS = ("builtin", "model", "agent")
 AUTHORS = ("person", "agent")
 
@@ -57,6 +56,8 @@ class Options:
             raise BadInput(
                 f"there is no sandbox mode {self.sandbox!r}{suggestion(self.sandbox, SANDBOX_MODES)}"
             )
+        if self.effort not in (None, *EFFORTS):
+            raise BadInput(f"there is no effort {self.effort!r}{suggestion(self.effort, EFFORTS)}")
         if self.agent is not None and not self.agent.strip():
             raise BadInput("--agent is empty; give the command that edits the code")
         if self.agent and self.model and not self.generator:
@@ -73,6 +74,8 @@ class Options:
             model=model,
             generator=self.generator or ("agent" if agent else "model" if model else "builtin"),
             critic=self.critic or user.critic or None,
+            tester=self.tester or user.tester or None,
+            effort=self.effort or user.effort or None,
             base_url=self.base_url or user.base_url or None,
             sandbox=self.sandbox or user.sandbox,
             allow_network=self.allow_network or user.allow_network,

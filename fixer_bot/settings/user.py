@@ -9,6 +9,7 @@ from fixer_bot.folders import user_settings_file
 from fixer_bot.settings import tables
 from fixer_bot.settings.tables import choice, positive, require, string, true_or_false
 
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 SANDBOX_MODES = ("auto", "require", "off")
 
 
@@ -29,6 +30,8 @@ class UserSettings:
     agent: Annotated[str, string] = ""
     model: Annotated[str, string] = ""
     critic: Annotated[str, string] = ""
+    tester: Annotated[str, string] = ""
+    effort: Annotated[str, choice(*EFFORTS)] = ""
     base_url: Annotated[str, string] = ""
     api_url: Annotated[str, string] = ""
     sandbox: Annotated[str, choice(*SANDBOX_MODES)] = "auto"

@@ -15,6 +15,7 @@ from fixer_bot.errors import BadInput, CannotFinish, OutOfBudget
 from fixer_bot.models import connect, endpoint
 from fixer_bot.models import model as model_module
 from fixer_bot.models.chat import Reply, Usage, estimate
+from fixer_bot.models.prices import Tariff
 from fixer_bot.models.prompts import quoted
 from fixer_bot.retries import Setback
 from tests.model_server import DRIP, DROP, ModelServer, Raw, block, completion, failure, message
@@ -290,6 +291,18 @@ def test_a_listed_model_is_priced_and_an_unknown_one_is_not():
         ask(server.model("openai:scripted", unknown))
     assert (listed.tokens, listed.usd) == (1100, pytest.approx(0.0035))
     assert (unknown.tokens, unknown.unpriced) == (1100, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [
+        ("anthropic/claude-sonnet-4.6", "http://127.0.0.1/v1"),
+        ("deepseek-chat", "https://api.deepseek.com/v1"),
+    ],
+)
+def test_a_model_behind_a_gateway_is_priced_by_its_maker_or_its_server(name, url):
+    assert Tariff("openai", name, {}, url).cost(Usage(1000, 100)) > 0
+    assert Tariff("ollama", name, {}).cost(Usage(1000, 100)) is None
 
 
 def test_unreported_usage_is_estimated():

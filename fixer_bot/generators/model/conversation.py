@@ -28,6 +28,7 @@ from fixer_bot.secrets.masking import MASK
 
 _CALLS_A_STEP = 16
 _WARNING_STEPS = (10, 3, 1)
+_MANY_STEPS = 16  # a context that held so many has room for results of the usual size
 _LEAST_ROOM = 400  # tokens for a result
 _ROOM_FOR_TOOLS = 1000  # with room for less code than this, their descriptions would eat it
 _CUT_OFF_SHOWN = 500  # characters
@@ -153,8 +154,9 @@ class Conversation:
         self._has_tools = False
 
     def _shorten(self) -> None:
-        """Half the code, the later half of the steps, and less of each result."""
-        self._room = min(self._room, estimate_request("", self._messages())) // 2
+        """The later half of the steps; where they are few, also half the code and less of each result."""
+        if len(self._steps) < _MANY_STEPS:
+            self._room = min(self._room, estimate_request("", self._messages())) // 2
         if self._room < _ROOM_FOR_TOOLS and not self._steps:
             self._use_tags()
         limit = 2 * self._room + _CUT_OFF_SHOWN
@@ -194,7 +196,7 @@ class Conversation:
             answer = self._edit_as_written(reply.answer, step)
             has_edited = bool(step.results)
             requests = [(None, name, arguments) for name, arguments in requests_in(answer)]
-            is_of_use = self._carry_out(requests, step) or (has_edited and len(requests) > 1)
+            is_of_use = self._carry_out(requests, step) or has_edited
             words = answer.summary
         if not is_of_use:
             advice = render("unusable-reply", tags="" if reply.calls or not self._has_tools else self._tags())

@@ -36,11 +36,16 @@ class Tester:
     model: Model
     is_required: bool  # it was named, so a run can't do without it
 
-    def write(self, context: Context) -> IndependentTests | Declined:
+    def _is_wanted(self, context: Context) -> bool:
+        """Unless it was named: the free engine's patch stays free, and a lint finding is its own proof."""
+        has_findings = context.issue is not None and bool(context.issue.findings)
+        return self.is_required or (bool(context.model_drafts) and not has_findings)
+
+    def write(self, context: Context) -> IndependentTests | Declined | None:
         """Once a run, from the base and the issue: no attempt and no memory of one reaches the model."""
         assert context.runner
-        if not self.is_required and not context.model_drafts:  # the free engine's patch stays free
-            return Declined("no model wrote the patch, and --tester names none")
+        if not self._is_wanted(context):
+            return None
         blind = replace(context, attempts=(), memory=Recall(), dispute="", judge=None)
         return context.runner.once(Tester, lambda: self._written(blind))
 

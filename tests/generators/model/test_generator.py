@@ -1,6 +1,8 @@
+from functools import partial
+
 import pytest
 
-from fixer_bot import events
+from fixer_bot import events, loop
 from fixer_bot.budget import Budget
 from fixer_bot.context import Declined, Draft
 from fixer_bot.errors import CannotFinish
@@ -9,6 +11,7 @@ from fixer_bot.generators.model import generator as generator_module
 from fixer_bot.loop import with_attempt
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
+from fixer_bot.reviewers.panel import review_change
 from fixer_bot.running.isolation import confinement
 from fixer_bot.running.isolation.confinement import strongest
 from tests.model_server import ModelServer, block, calls, completion, failure
@@ -298,6 +301,23 @@ def test_a_conversation_that_outgrows_the_context_keeps_the_issue_and_the_edits(
     assert len(results(server, 4)) == 2
     assert all(words in server.sent(4) for words in ("should add the tax", "were dropped", "Changed cart.py"))
     assert tree.text("cart.py") == FIXED
+
+
+def test_a_review_that_it_asked_for_is_not_run_again_for_the_same_submission(shop):
+    class Counting:
+        name, runs = "counting", 0
+
+        def review(self, change, context):
+            self.runs += 1
+            return Verdict(detail="looked at it")
+
+    reviewer = Counting()
+    judge = partial(review_change, reviewers=[reviewer])
+    with ModelServer(calls(edit("- tax", "+ tax"), ("review", {})), calls(SUBMIT)) as server:
+        generator = ModelGenerator(server.model())
+        ending = loop.revise(generator, lambda change, _: change, judge, shop.context(VAGUE), 0)
+    assert "counting: passed. looked at it" in results(server, 1)[1]
+    assert (ending.stop_reason, reviewer.runs) == ("passed", 1)
 
 
 def test_the_command_revises_until_the_review_passes(shop, tmp_path):

@@ -41,7 +41,7 @@ def test_it_never_sees_the_patch_and_stops_half_a_fix(context):
         write = testing.Tester(writer.model(), is_required=True).write
         first, second = revised(context, ModelGenerator(fixer.model()), write).attempts
 
-    assert "Not kept: on the project as it is, all 1 pass" in writer.last_said(1)
+    assert "Not kept: on the project as it was, all 1 pass" in writer.last_said(1)
     assert (len(writer.requests), "abs(" in writer.sent(1)) == (2, False)
     assert first.review.blocked_by == ("independent/fails",)
     assert "assert total(5, -1) == 4" in fixer.last_said(1)

@@ -51,7 +51,8 @@ def search(desk: Desk, pattern: str, path: str = "") -> str:
     if not pattern.strip() or len(pattern) > _LONGEST_PATTERN:
         raise Misuse(f"A pattern has from 1 to {_LONGEST_PATTERN} characters.")
     within = path.strip().removeprefix("./")
-    hits = _hits(desk, "-E", pattern.replace(r"\d", "[0-9]"), within) or _hits(desk, "-F", pattern, within)
+    syntax = "-P" if "(?" in pattern else "-E"  # only Perl's has flags and look-arounds, and git may lack it
+    hits = _hits(desk, syntax, pattern.replace(r"\d", "[0-9]"), within) or _hits(desk, "-F", pattern, within)
     roles = roles_of(desk.context.base)
     found = sorted(hits, key=lambda file: (not is_python(file), roles.is_test(file)))
     a_file = max(_LEAST_HITS_A_FILE, _HITS_SHOWN // max(1, len(found)))
@@ -61,7 +62,7 @@ def search(desk: Desk, pattern: str, path: str = "") -> str:
         # A line with a secret is never a hit, so that no guess at the secret is confirmed.
         plain = [(number, line) for number, line in hits[file] if masked[number - 1 : number] == [line]]
         plain.sort(key=lambda hit: not hit[1].lstrip().startswith(("def ", "class ")))
-        rows += [f"{file}:{number}: {line.strip()[:_LONGEST_HIT]}" for number, line in plain[:a_file]]
+        rows += [f"{file}:{number}: {_start_of(line.strip())}" for number, line in plain[:a_file]]
         if len(plain) > a_file:
             rows.append(f"{file}: and {len(plain) - a_file} more")
     if not rows:
@@ -69,6 +70,10 @@ def search(desk: Desk, pattern: str, path: str = "") -> str:
     if others := found[_FILES_SEARCHED:]:
         rows.append(f"and in {plural(len(others), 'more file')}: {_names(others)}")
     return quoted("\n".join(rows), desk.characters)
+
+
+def _start_of(line: str) -> str:
+    return line if len(line) <= _LONGEST_HIT else f"{line[:_LONGEST_HIT]} [cut]"
 
 
 def _hits(desk: Desk, syntax: str, pattern: str, within: str) -> dict[str, list[tuple[int, str]]]:
