@@ -40,6 +40,15 @@ class Edits:
         names = {name for file in self._files for name in file.changed_names}
         return {file.path: file.planned(names) for file in self._files if file.changed_names}
 
+    def uses_less(self, path: str, function: str, parameter: str) -> bool:
+        """Whether the function reads the parameter in fewer places than it did, or sets it in more."""
+        (file,) = (file for file in self._files if file.path == path)
+        keys = [key for key in file.old.functions if dotted(key) == function and key in file.new.functions]
+        return any(
+            _weight(file.new.functions[key], parameter) < _weight(file.old.functions[key], parameter)
+            for key in keys
+        )
+
     @cached_property
     def constants(self) -> list[str]:
         sources = dict.fromkeys(source for file in self._files for source in file.constants())
@@ -143,6 +152,15 @@ class _File:
             for node in (inner for statement in statements for inner in ast.walk(statement)):
                 if isinstance(node, ast.Compare | ast.Call | ast.Assign) and node.lineno in lines:
                     yield from _literals_in(node)
+
+
+def _weight(function: Function, parameter: str) -> int:
+    """Reads less writes. A keyword that the function doesn't name is one of its `**options`."""
+    name = parameter.partition("[")[0]
+    if name == parameter and name not in parameters(function) and function.args.kwarg:
+        name = function.args.kwarg.arg
+    uses = (node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name)
+    return sum(1 if isinstance(node.ctx, ast.Load) else -1 for node in uses)
 
 
 def _literals_in(node: ast.AST) -> Iterator[str]:

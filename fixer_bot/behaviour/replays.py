@@ -1,6 +1,6 @@
 """Both sides of a change on the calls that tests and examples really make, and on calls near those.
 
-    seen = compare(runner, change, examples, ["tests/test_help.py::test_usage"])
+    seen = compare(runner, Edits(change), examples, ["tests/test_help.py::test_usage"])
     [(pair.input, pair.before.text, pair.after.text) for pair in seen.pairs if pair.differs]
 
 Only the changed tree is started. `running/worker/behaviour` says how the old code gets into that process.
@@ -112,7 +112,7 @@ def differing_input(runner: Runner, example: Example, one: Tree, other: Tree) ->
     """An ordinary input near the example on which two patches disagree. `before` is what `one` does."""
     edits = Edits(Change.between(one, other))
     pairs = compare(runner, edits, [example]).pairs if edits.files else []
-    answers = (pair for pair in pairs if not (pair.before.error and pair.after.error))
+    answers = (pair for pair in pairs if pair.input and not (pair.before.error and pair.after.error))
     return next((pair for pair in answers if pair.differs and pair.is_ordinary and pair.call.is_direct), None)
 
 
@@ -165,7 +165,8 @@ def _read_report(stage: Stage) -> Comparison:
             call.pairs.append(Pair(*about, Outcome(**before), Outcome(**after), call))
         seen.absorb(Comparison([], row["unrepeatable"], row["unsteady"], row["is_last"]))
         # A secret with one letter changed is as good as the secret, and masking would not know it.
-        if any(mask(pair.input) != pair.input for pair in call.pairs[:1]):
+        first = next((pair.input for pair in call.pairs if pair.input), "")
+        if mask(first) != first:
             seen.unrepeatable += len(call.pairs)
         else:
             seen.calls.append(call)

@@ -109,6 +109,8 @@ def _edits(file: FileChange, function: Function) -> Iterator[tuple[Tokens, Token
             start = len(posixpath.commonprefix([old, new]))
             end = len(posixpath.commonprefix([old[start:][::-1], new[start:][::-1]]))
             start, end = max(0, start - _CONTEXT), max(0, end - _CONTEXT)
+            if old[start : start + 1] == new[start : start + 1] == ["return"]:  # no part of the mistake
+                start += 1
             if old != new and len(old) - end - start >= _LEAST_TOKENS:
                 yield old[start : len(old) - end], new[start : len(new) - end]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from fixer_bot.behaviour.plan import Edits
 from fixer_bot.behaviour.replays import Comparison, Outcome, Pair
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.behaviour.intent import Intent
@@ -17,6 +18,7 @@ _RECEIVERS = ("self", "cls", PRINTED)
 @dataclass(frozen=True)
 class Findings:
     seen: Comparison
+    edits: Edits
     intent: Intent
     is_by_person: bool
 
@@ -77,20 +79,23 @@ class Findings:
         return pair.after.error == "ZeroDivisionError" and bool(real) and all(one.differs for one in real)
 
     def _ignored_parameters(self) -> Iterator[Finding]:
-        by_parameter: dict[tuple[str, int, str], list[tuple[Pair, Pair]]] = {}
+        by_parameter: dict[tuple[str, str, str], list[tuple[Pair, Pair]]] = {}
         for call in self.seen.calls:
+            real = call.real
             for pair in call.pairs:
-                if call.path and call.real and pair.varied:
-                    by_parameter.setdefault((call.path, call.line, pair.varied), []).append((call.real, pair))
-        for (path, line, parameter), tried in by_parameter.items():
+                if call.path and real and pair.varied:
+                    by_parameter.setdefault((call.path, call.function, pair.varied), []).append((real, pair))
+        for (path, function, parameter), tried in by_parameter.items():
+            # The inputs tried may all happen to give one result, so the code must agree.
+            if not self.edits.uses_less(path, function, parameter):
+                continue
             if any(_has_an_effect(real.after, pair.after) for real, pair in tried):
                 continue
-            for real, pair in tried:
-                worked = not (real.before.error or pair.before.error or real.after.error)
-                if worked and pair.input and _has_an_effect(real.before, pair.before):
-                    words = both_results(pair) | {"parameter": parameter, "other": short(real.input)}
-                    yield finding("behaviour/parameter-ignored", path, line, **words)
-                    break
+            shown = [(real, pair) for real, pair in tried if _shows_a_lost_effect(real, pair)]
+            if shown:
+                real, pair = min(shown, key=lambda both: bool(both[1].before.error))
+                words = both_results(pair) | {"parameter": parameter, "other": short(real.input)}
+                yield finding("behaviour/parameter-ignored", path, pair.call.line, **words)
 
     def _changed_arguments(self, pairs: list[Pair]) -> Iterator[Finding]:
         meant = {
@@ -128,6 +133,11 @@ def _same_fault(pair: Pair, tried: TwinReplay) -> str:
     if fails_alike or (is_telling and twin.text == pair.before.text != pair.after.text):
         return f"{did(twin)}, as `{pair.call.function}` did"
     return ""
+
+
+def _shows_a_lost_effect(real: Pair, varied: Pair) -> bool:
+    worked = not (real.before.error or real.after.error)
+    return worked and bool(varied.input) and _has_an_effect(real.before, varied.before)
 
 
 def _has_an_effect(one: Outcome, other: Outcome) -> bool:

@@ -50,7 +50,7 @@ def verdict_on(change: Change, context: Context, runner: Runner) -> Verdict:
     if not seen.pairs:
         return Verdict.skipped(_why_nothing(seen))
     intent = Intent(context.issue, seen, tested.run, of_the_issue, tested.own)
-    findings = Findings(seen, intent, is_by_person=context.author == "person").all()
+    findings = Findings(seen, edits, intent, is_by_person=context.author == "person").all()
     return Verdict(tuple(findings), _summary(seen), unchecked=_unchecked(seen))
 
 

@@ -96,7 +96,7 @@ class Outcome(TypedDict):
 
 
 class Replay(TypedDict):
-    input: str
+    input: str  # as code; empty where the call showed no difference, or this one was not run again
     varied: str  # the parameter; empty for the call as it was made
     is_ordinary: bool
     before: Outcome

@@ -78,10 +78,11 @@ class Replayer:
         confirmed = _most_telling(differing, pairs)
         steady = self._steady(inputs, confirmed, pairs) if confirmed else []
         recorded["unsteady"] = len(confirmed) - len(steady)
-        kept = [index for index in pairs if index in steady or index not in differing]
-        words = fenced(lambda: [inputs[index].written() for index in kept]) if steady else None
-        for index, written in zip(kept, words or [""] * len(kept)):
+        certain = [index for index in pairs if index in steady or index not in differing]
+        words = fenced(lambda: {index: inputs[index].written() for index in certain}) if steady else None
+        for index in (index for index in pairs if index in steady or index not in confirmed):
             (old, new), given = pairs[index], inputs[index]
+            written = (words or {}).get(str(index), "")
             recorded["replays"].append(
                 Replay(
                     input=written, varied=given.varied, is_ordinary=given.is_ordinary, before=old, after=new
