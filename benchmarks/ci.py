@@ -10,13 +10,13 @@ import argparse
 import os
 import shlex
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from fixer_bot.forge.workflows import write_workflows
 from tests.forge import jobs, real_gitea, servers
 
 BRANCH = "fixer-bot/issue-1"
@@ -41,10 +41,9 @@ def git(*args: object) -> None:
 
 
 def with_workflows(repository: Path, forge: str, source: str, copy: Path) -> Path:
-    """A copy of the project in which a maintainer has run `init --ci`, and committed what it wrote."""
+    """A copy of the project with the files of `init --ci` committed."""
     git("clone", "-q", repository, copy)
-    init = [sys.executable, "-m", "fixer_bot", "init", "--repo", str(copy), "--ci", forge, "--source", source]
-    subprocess.run(init, check=True)
+    write_workflows(copy, forge, source, print)
     git("-C", copy, "add", "-A")
     git("-C", copy, "-c", "user.name=Owner", "-c", "user.email=owner@example.com", "commit", "-qm", "Add CI")
     return copy

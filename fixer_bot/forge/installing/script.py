@@ -40,10 +40,11 @@ def install_script(root: Path, projects: Sequence[Project], temporary: str) -> s
     lines = [f'python -I -m venv "{temporary}/project"', f'source "{temporary}/project/bin/activate"']
     plans = {project: steps_for(project) for project in projects}
     if tools := sorted({steps.tool for steps in plans.values() if steps.tool}):
+        own, installer = f"{temporary}/fixer-bot/bin", f"{temporary}/installer"
         lines += [
-            f'"{temporary}/fixer-bot/bin/python" -I -m venv "{temporary}/installer"',
-            f'"{temporary}/installer/bin/pip" install --quiet {shlex.join(tools)}',
-            f'export PATH="$PATH:{temporary}/installer/bin"',
+            f'"{own}/python" -I -m venv --without-pip "{installer}"',
+            f'"{own}/pip" --python "{installer}" install --quiet {shlex.join(tools)}',
+            f'export PATH="$PATH:{installer}/bin"',
         ]
     for project, steps in plans.items():
         if project.folder == root:
