@@ -43,7 +43,7 @@ def git(*args: object) -> None:
 def with_workflows(repository: Path, forge: str, source: str, copy: Path) -> Path:
     """A copy of the project with the files of `init --ci` committed."""
     git("clone", "-q", repository, copy)
-    write_workflows(copy, forge, source, print)
+    write_workflows(copy, forge, source)
     git("-C", copy, "add", "-A")
     git("-C", copy, "-c", "user.name=Owner", "-c", "user.email=owner@example.com", "commit", "-qm", "Add CI")
     return copy
