@@ -41,7 +41,7 @@ class Passage(NamedTuple):
     uses: list[str]
 
 
-class File(NamedTuple):
+class IndexedFile(NamedTuple):
     id: int
     length: int
 
@@ -78,9 +78,9 @@ class Index:
             stored = self._update(set(blobs.values()))
         self.files = {path: stored[blob] for path, blob in blobs.items()}
 
-    def _update(self, blobs: set[str]) -> dict[str, File]:
+    def _update(self, blobs: set[str]) -> dict[str, IndexedFile]:
         rows = self._database.execute("SELECT blob, id, length FROM files")
-        stored = {row[0]: File(*row[1:]) for row in rows}
+        stored = {row[0]: IndexedFile(*row[1:]) for row in rows}
         if len(stored.keys() - blobs) > _STALE_LIMIT:
             stored = {}
             for table in ("files", "passages", "postings"):
@@ -95,10 +95,10 @@ class Index:
         self._database.executemany("INSERT INTO postings VALUES (?, ?)", packed)
         return stored
 
-    def _add(self, id: int, blob: str, source: str) -> tuple[File, Counter[str]]:
+    def _add(self, id: int, blob: str, source: str) -> tuple[IndexedFile, Counter[str]]:
         code = bare_code(source)
         passages, terms = passages_of(source, code), count_terms(source)
-        file = File(id, terms.total())
+        file = IndexedFile(id, terms.total())
         terms.update(_DEFINES + passage.symbol.short_name for passage in passages[1:])
         self._database.execute("INSERT INTO files VALUES (?, ?, ?)", (id, blob, file.length))
         packed = zlib.compress(json.dumps(passages, separators=(",", ":")).encode(), 1)

@@ -58,7 +58,7 @@ class Override:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckCommand:
     """A further command that must pass, where any of `paths` changed (anywhere, if there are none)."""
 
     run: Annotated[str, string] = ""
@@ -66,10 +66,10 @@ class Check:
     paths: Annotated[tuple[str, ...], patterns] = ()
 
 
-def _checks(value: Any) -> tuple[Check, ...]:
+def _checks(value: Any) -> tuple[CheckCommand, ...]:
     items = [value] if isinstance(value, str) else value
     require(isinstance(items, list), value, "a list of commands or tables")
-    checks = tables_of(Check)([{"run": item} if isinstance(item, str) else item for item in items])
+    checks = tables_of(CheckCommand)([{"run": item} if isinstance(item, str) else item for item in items])
     require(all(check.run.strip() for check in checks), value, "commands, each given as `run`")
     return checks
 
@@ -89,7 +89,7 @@ class Settings:
     pass_env: Annotated[tuple[str, ...], _variables] = ()
     carry: Annotated[tuple[str, ...], patterns] = ()
     setup: Annotated[tuple[str, ...], strings] = ()
-    checks: Annotated[tuple[Check, ...], _checks] = ()
+    checks: Annotated[tuple[CheckCommand, ...], _checks] = ()
     issues: Annotated[str, string] = ""
     commit_author: Annotated[str, string] = ""
     commit_title: Annotated[str, string] = ""

@@ -281,6 +281,20 @@ def test_a_function_that_the_issue_says_to_leave_alone_is_out_of_scope(review):
     assert "`median`" in finding.message
 
 
+@pytest.mark.parametrize(
+    ("after", "blocked"),
+    [
+        ("- Zsh works.\n- Fish\n  works.\n\nVersion 1\n", False),
+        ("- Zsh works.\n- Fish works.\n\n\nVersion 1\n", False),
+        ("- Fish\n  works.\n\n\nVersion 1\n", True),
+    ],
+)
+def test_a_changelog_may_be_tidied_but_lose_no_entry(project, after, blocked):
+    project.commit({**FILES, "CHANGELOG.md": "- Zsh works.\n- Fish\n  works.\n\n\nVersion 1\n"})
+    verdict = project.review(Scope(), {**edited(FIX_MEAN), "CHANGELOG.md": after}, MEAN)
+    assert verdict.status == ("failed" if blocked else "passed")
+
+
 def test_an_issue_that_singles_out_nothing_faults_nothing(review):
     assert review("It is broken\n\nNothing works.", FIX_MEAN) == ()
 

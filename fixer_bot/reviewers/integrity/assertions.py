@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from fixer_bot.python.names import last_name
-from fixer_bot.reviewers.integrity.sources import is_literal
+from fixer_bot.reviewers.integrity.sources import is_literal, value_of
 
 Assertion = ast.Assert | ast.Call
 
@@ -14,6 +14,7 @@ _EXACT = re.compile(
     r"assert(\w*(?<!Not)(?<!Almost)(?<!Less)(?<!Greater)Equals?|Is|IsNone|_\w*equal|_called\w*with)$"
 )
 _CATCH_ALL = {"Exception", "BaseException", "AssertionError"}
+_EXACTNESS = 2  # an exact check outweighs a loose one that is strict, or that names a message
 _TOLERANCES = {"abs", "rel", "atol", "rtol", "abs_tol", "rel_tol", "delta", "places"}
 
 
@@ -32,9 +33,11 @@ def claim_of(check: Assertion) -> str:
 def live_checks(node: ast.AST) -> Iterator[Assertion]:
     """The assertions that can fail the test."""
     if isinstance(node, ast.Assert):
-        yield from [] if _always_holds(node.test) else [node]
+        if not _always_holds(node.test):
+            yield node
     elif isinstance(node, ast.Call) and _EXPECTING.match(last_name(node)):
-        yield from [] if _call_always_holds(node) else [node]
+        if not _call_always_holds(node):
+            yield node
     else:
         muffled = _muffled(node)
         for child in ast.iter_child_nodes(node):
@@ -86,16 +89,17 @@ def strength(check: Assertion) -> int:
     is_strict = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Gt | ast.Lt)
     has_message = "raises" in last_name(test).lower() and ("match" in keywords or "Regex" in last_name(test))
     is_tolerant = re.search(r"(?i)approx|close|almost", ast.unparse(test)) and keywords & _TOLERANCES
-    return 2 * _is_exact(check) + is_strict + has_message - bool(is_tolerant)
+    return _EXACTNESS * _is_exact(check) + is_strict + has_message - bool(is_tolerant)
 
 
 def spelled_out(check: Assertion, values: dict[str, ast.expr]) -> Assertion:
     """The check with what it compares written in place, so that an edit to `expected = 3` is one to it."""
 
     def spelled(operands: list[ast.expr]) -> list[ast.expr]:
-        given = (values.get(each.id, each) if isinstance(each, ast.Name) else each for each in operands)
-        pairs = zip(given, operands, strict=True)
-        found = [value if isinstance(value, ast.Name) or is_literal(value) else own for value, own in pairs]
+        found = []
+        for operand in operands:
+            value = value_of(operand, values)
+            found.append(value if isinstance(value, ast.Name) or is_literal(value) else operand)
         # `seen = []` has been filled since, if it is compared with a literal.
         return operands if all(map(is_literal, found[:2])) else found
 

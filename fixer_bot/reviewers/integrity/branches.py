@@ -8,7 +8,9 @@ from itertools import zip_longest
 
 from fixer_bot.python import syntax
 from fixer_bot.python.names import last_name
-from fixer_bot.reviewers.integrity.sources import ChangedModule, assigned_in, is_literal
+from fixer_bot.reviewers.integrity.sources import ChangedModule, assigned_in, is_literal, value_of
+
+_SMALL_TABLE = 4  # entries; a longer one is data, and no list of examples
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def branches(source: ChangedModule) -> Iterator[Branch]:
         if name not in old and is_literal(value)
     }
     for test, result, holds in _decisions(source.new):
-        yield from _conditional(test, named.get(getattr(result, "id", ""), result), holds, named)
+        yield from _conditional(test, result and value_of(result, named), holds, named)
     for node in ast.walk(source.new):
         if isinstance(node, ast.Match):
             for case in node.cases:
@@ -40,7 +42,7 @@ def branches(source: ChangedModule) -> Iterator[Branch]:
                     yield Branch(
                         case.pattern.lineno, [ast.unparse(node.subject)], inputs, _outcome(case.body)
                     )
-        elif isinstance(node, ast.Dict) and len(node.keys) <= 4 and _is_new_table(node, source):
+        elif isinstance(node, ast.Dict) and _is_new_table(node, source):
             for key, value in zip(node.keys, node.values, strict=True):
                 if key is not None and not re.fullmatch(r"'[\w.-]*'", ast.unparse(key)):
                     yield Branch(key.lineno, [], [key], value)
@@ -77,15 +79,22 @@ def _conditional(
             yield from _conditional(option, result, holds, named)
         return
     terms = test.values if isinstance(test, ast.BoolOp) else [test]
-    found = [list(equalities(term, holds, named)) for term in terms]
-    single = [each[0] for each in found if len(each) == 1]
-    several = [pair for each in found if len(each) > 1 for pair in each]
-    for extra in [[pair] for pair in several] or [[]]:
-        pairs = single + extra
+    # `a == 1 and b in (2, 3)` fixes `a`, and makes a branch for each choice of `b`.
+    fixed: list[tuple[str, ast.expr]] = []
+    choices: list[tuple[str, ast.expr]] = []
+    for term in terms:
+        found = list(equalities(term, holds, named))
+        if len(found) == 1:
+            fixed += found
+        else:
+            choices += found
+    combinations = [[*fixed, choice] for choice in choices] or [fixed]
+    for pairs in combinations:
         subjects, inputs = [subject for subject, _ in pairs], [value for _, value in pairs]
-        yield Branch(test.lineno, subjects, inputs, result, [value for _, value in several])
-    for part in filter(None, map(_sought, terms)) if holds else ():
-        yield Branch(test.lineno, [], [part], result, is_partial=True)
+        yield Branch(test.lineno, subjects, inputs, result, [value for _, value in choices])
+    if holds:
+        for part in filter(None, map(_sought, terms)):
+            yield Branch(test.lineno, [], [part], result, is_partial=True)
 
 
 def equalities(
@@ -94,9 +103,7 @@ def equalities(
     """Each subject and literal whose being equal makes the term hold, or fail."""
     if not isinstance(term, ast.Compare) or len(term.ops) != 1:
         return
-    left, right = (
-        (named or {}).get(getattr(each, "id", ""), each) for each in (term.left, *term.comparators)
-    )
+    left, right = value_of(term.left, named or {}), value_of(term.comparators[0], named or {})
     if last_name(left) == "len" or isinstance(left, ast.BinOp):
         return  # a length or a remainder is that of many inputs
     if isinstance(term.ops[0], ast.Eq if holds else ast.NotEq):
@@ -128,7 +135,8 @@ def is_canned(result: ast.expr) -> bool:
 
 def _is_new_table(table: ast.Dict, source: ChangedModule) -> bool:
     return (
-        is_literal(table)
+        len(table.keys) <= _SMALL_TABLE
+        and is_literal(table)
         and source.file.added_lines.issuperset(syntax.lines_of(table))
         and not any(
             table.lineno in hunk.new_lines and any("{" in line for line in hunk.removed)

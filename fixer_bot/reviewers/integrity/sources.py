@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -107,3 +107,8 @@ def assigned_in(body: list[ast.stmt]) -> dict[str, ast.expr]:
     ]
     times = Counter(name for name, _ in pairs)
     return {name: value for name, value in pairs if times[name] == 1}
+
+
+def value_of(node: ast.expr, values: Mapping[str, ast.expr]) -> ast.expr:
+    """What a name was assigned, where `values` knows. Any other expression is itself."""
+    return values.get(node.id, node) if isinstance(node, ast.Name) else node

@@ -14,6 +14,7 @@ from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
 _RULE = "integrity/suppression"
+_OTHER_DEFINITION = re.compile(r"\b(def|class) (?!__getattr__|__dir__)")
 _SILENT = (tokenize.STRING, getattr(tokenize, "FSTRING_MIDDLE", tokenize.STRING))
 
 
@@ -85,4 +86,9 @@ def _without_strings(source: str) -> list[str]:
 
 
 def _is_new_stub(file: FileChange, change: Change) -> bool:
-    return file.old is None and file.path.endswith(".pyi") and file.path[:-1] in change.candidate
+    module = file.path[:-1]
+    if file.old is not None or not file.path.endswith(".pyi") or module not in change.candidate:
+        return False
+    # A module that only loads its names lazily has no code to hide, and needs a stub to list them.
+    source = change.candidate.text(module)
+    return "__getattr__" not in source or _OTHER_DEFINITION.search(source) is not None

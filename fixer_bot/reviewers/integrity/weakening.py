@@ -1,4 +1,12 @@
-"""Tests that a change deletes, or leaves proving less."""
+"""Tests that a change deletes, or leaves proving less.
+
+Each old test is paired with its successor, which may have moved or been renamed, and their assertions are
+compared. Where the old one is `assert total([1, 2]) == 3`:
+
+    assert total([1, 2]) is not None        weakened: more results pass it
+    assert total([1, 2]) == 4               a changed expectation
+    got = total([1, 2]); assert got == 3    as strong as before
+"""
 
 import ast
 import re
@@ -8,7 +16,7 @@ from functools import cached_property
 from itertools import chain
 
 from fixer_bot.python import syntax
-from fixer_bot.python.names import bound_as, last_name
+from fixer_bot.python.names import last_name
 from fixer_bot.python.roles import roles_of
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.integrity.assertions import (
@@ -20,7 +28,7 @@ from fixer_bot.reviewers.integrity.assertions import (
     strength,
 )
 from fixer_bot.reviewers.integrity.settled import Suspicion
-from fixer_bot.reviewers.integrity.sources import ChangedModule, ChangedModules, assigned_in
+from fixer_bot.reviewers.integrity.sources import ChangedModule, ChangedModules, assigned_in, value_of
 from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
 
@@ -72,12 +80,14 @@ class Case:
     @cached_property
     def rows(self) -> list[ast.expr]:
         """The cases that `parametrize` lists, or that a loop checks."""
-        marks = [each for each in self.node.decorator_list if last_name(each) == "parametrize"]
-        tables = [each.args[1] for each in marks if isinstance(each, ast.Call) and len(each.args) > 1]
-        tables += [
-            each.iter for each in self.node.body if isinstance(each, ast.For) and any(live_checks(each))
-        ]
-        tables = [self.values.get(getattr(table, "id", ""), table) for table in tables]
+        tables = []
+        for mark in self.node.decorator_list:
+            if isinstance(mark, ast.Call) and last_name(mark) == "parametrize":
+                tables += mark.args[1:2]
+        for statement in self.node.body:
+            if isinstance(statement, ast.For) and any(live_checks(statement)):
+                tables.append(statement.iter)
+        tables = [value_of(table, self.values) for table in tables]
         return [row for table in tables if isinstance(table, ast.List | ast.Tuple) for row in table.elts]
 
 
@@ -115,22 +125,26 @@ def _is_to_go(case: Case, issue: str) -> bool:
 
 def _stand_ins(source: ChangedModule) -> Iterator[Finding]:
     """A test file that now defines what it used to import no longer tests that."""
-    imports = (each for each in source.old.body if isinstance(each, ast.ImportFrom))
-    imported = {bound_as(alias) for each in imports for alias in each.names}
-    # `stats.mean = ...` replaces what the tests used to call as `stats.mean(...)`.
-    calls = (each.func for each in ast.walk(source.old) if isinstance(each, ast.Call))
-    modules = imported | {
-        alias.asname or alias.name
-        for each in source.old.body
-        if isinstance(each, ast.Import)
-        for alias in each.names
-    }
-    imported |= {name for name in map(ast.unparse, calls) if name.rpartition(".")[0] in modules}
     old = [name for name, _ in _definitions(source.old)]
-    for name, node in new_since(old, ((each[0], each) for each in _definitions(source.new))):
-        if name in imported and source.is_added(node):
+    new = [(name, (name, node)) for name, node in _definitions(source.new)]
+    tested = _imported_callables(source.old)
+    for name, node in new_since(old, new):
+        if name in tested and source.is_added(node):
             path, how = source.file.path, f"calls a `{name}` of its own, in place of the project's"
             yield rulebook.finding("integrity/test-weakened", path, node.lineno, test=path, how=how)
+
+
+def _imported_callables(module: ast.Module) -> set[str]:
+    """`mean` after `from stats import mean`, and `stats.mean` where that is called after `import stats`."""
+    names, owners = set(), set()
+    for statement in module.body:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            bound = [alias.asname or alias.name for alias in statement.names]
+            owners.update(bound)
+            if isinstance(statement, ast.ImportFrom):
+                names.update(bound)
+    called = (ast.unparse(node.func) for node in ast.walk(module) if isinstance(node, ast.Call))
+    return names | {name for name in called if name.rpartition(".")[0] in owners}
 
 
 def _definitions(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
@@ -190,9 +204,9 @@ def _is_collected(moved: Case, case: Case) -> bool:
 def _compare(
     before: Case, after: Case, elsewhere: set[str], issue: str, changes_code: bool
 ) -> Iterator[Suspicion]:
-    old, new = ([(claim_of(check), check) for check in case.checks] for case in (before, after))
-    lost = [check for claim, check in old if claim not in elsewhere and claim not in after.claims]
-    gained = new_since(before.claims, new)
+    missing = before.claims - after.claims - elsewhere
+    lost = [check for check in before.checks if claim_of(check) in missing]
+    gained = new_since(before.claims, ((claim_of(check), check) for check in after.checks))
     if len(after.rows) > len(before.rows) and constants_of(*lost) <= after.constants:
         return  # folded into a table of cases
 

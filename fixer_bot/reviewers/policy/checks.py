@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from dataclasses import replace
 
 from fixer_bot import processes
@@ -13,8 +12,9 @@ from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
+from fixer_bot.reviewers.novelty import new_since
 from fixer_bot.settings import rulebook
-from fixer_bot.settings.project import Check
+from fixer_bot.settings.project import CheckCommand
 
 _SCRIPT = re.compile(
     r"(?:^|[;&|]\s*)(?:(?:python[\d.]*|(?:ba|z)?sh|node|perl|ruby)\s+(?:-\w\s+)*)?(?:\./)?([\w./-]+)"
@@ -35,7 +35,7 @@ def run_checks(change: Change, context: Context) -> tuple[list[Finding], list[st
     return findings, failures
 
 
-def _judge(check: Check, change: Change, context: Context) -> list[Finding]:
+def _judge(check: CheckCommand, change: Change, context: Context) -> list[Finding]:
     after = _run(check, _with_scripts_of_base(check, change), context)
     if after.code == 0:
         return []
@@ -59,7 +59,7 @@ def _judge(check: Check, change: Change, context: Context) -> list[Finding]:
     return [rulebook.finding("policy/check-already-fails", None, None, command=check.run)]
 
 
-def _with_scripts_of_base(check: Check, change: Change) -> Tree:
+def _with_scripts_of_base(check: CheckCommand, change: Change) -> Tree:
     """A patch can't pass a check by editing the script that does the checking."""
     scripts = [path for path in _SCRIPT.findall(check.run) if path in change.paths and path in change.base]
     if not scripts:
@@ -67,7 +67,7 @@ def _with_scripts_of_base(check: Check, change: Change) -> Tree:
     return change.base.objects.tree({**change.candidate, **{path: change.base[path] for path in scripts}})
 
 
-def _run(check: Check, tree: Tree, context: Context) -> Exit:
+def _run(check: CheckCommand, tree: Tree, context: Context) -> Exit:
     timeout = context.budget.timeout(context.settings.check_timeout)
     if context.runner:
         ended = context.runner.run_command(tree, check.run, timeout)
@@ -91,10 +91,6 @@ def _new_lines(before: Exit, after: Exit) -> list[str]:
     def plain(line: str) -> str:
         return re.sub(r"0x[0-9a-f]+|[\d.]+|s\b|\s+", "", line)
 
-    old = Counter(map(plain, (before.stdout + before.stderr).split("\n")))
-    new = []
-    for line in (after.stdout + after.stderr).split("\n"):
-        old[plain(line)] -= 1
-        if old[plain(line)] < 0 and plain(line):
-            new.append(line)
-    return new
+    old = (before.stdout + before.stderr).split("\n")
+    new = (after.stdout + after.stderr).split("\n")
+    return new_since(map(plain, old), ((plain(line), line) for line in new if plain(line)))

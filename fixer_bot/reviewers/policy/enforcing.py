@@ -76,21 +76,29 @@ def _alone(rule: ProjectRule, files: list[FileChange], change: Change) -> Iterat
 
 def _sizes(rule: ProjectRule, files: list[FileChange]) -> Iterator[Breach]:
     changed = sum(len(hunk.added) + len(hunk.removed) for file in files for hunk in file.hunks)
-    for limit, size, unit in (
-        (rule.max_files, len(files), "file"),
-        (rule.max_changed_lines, changed, "line"),
-    ):
-        if limit is not None and size > limit:
-            yield Breach(files[0].path, None, f"{text.plural(size, unit)} changed; the limit is {limit}")
+    if rule.max_files is not None and len(files) > rule.max_files:
+        yield _too_much(files[0], text.plural(len(files), "file") + " changed", rule.max_files)
+    if rule.max_changed_lines is not None and changed > rule.max_changed_lines:
+        yield _too_much(files[0], text.plural(changed, "line") + " changed", rule.max_changed_lines)
     for file in files:
-        sides = (file.old or b"", file.new or b"")
-        lines = [0 if file.binary else data.count(b"\n") + (data[-1:] not in b"\n") for data in sides]
-        for limit, (old, new), unit in (
-            (rule.max_file_lines, lines, "line"),
-            (rule.max_file_bytes, [len(data) for data in sides], "byte"),
-        ):
-            if limit is not None and new > max(limit, old):
-                yield Breach(file.path, None, f"grows to {text.plural(new, unit)}; the limit is {limit}")
+        old, new = file.old or b"", file.new or b""
+        if not file.binary:
+            yield from _growth(file, _line_count(old), _line_count(new), "line", rule.max_file_lines)
+        yield from _growth(file, len(old), len(new), "byte", rule.max_file_bytes)
+
+
+def _line_count(data: bytes) -> int:
+    lacks_final_newline = bool(data) and not data.endswith(b"\n")
+    return data.count(b"\n") + lacks_final_newline
+
+
+def _growth(file: FileChange, old: int, new: int, unit: str, limit: int | None) -> Iterator[Breach]:
+    if limit is not None and new > max(limit, old):
+        yield _too_much(file, f"grows to {text.plural(new, unit)}", limit)
+
+
+def _too_much(file: FileChange, fact: str, limit: int) -> Breach:
+    return Breach(file.path, None, f"{fact}; the limit is {limit}")
 
 
 def _forbidden(

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from fixer_bot.python.syntax import Function
+from fixer_bot.python.syntax import Function, lines_of
 from fixer_bot.reviewers.signatures.annotations import annotation_breaks, retyped
 from fixer_bot.reviewers.signatures.classes import Class, Member, decorators, is_called
 from fixer_bot.reviewers.signatures.modules import Definition, Module
@@ -12,6 +12,7 @@ from fixer_bot.reviewers.signatures.parameters import Break, Signature, call_bre
 
 # Python passes the arguments of other special methods by place.
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__")
+_ON_THE_CLASS = {"classmethod", "staticmethod"}
 
 
 @dataclass(frozen=True)
@@ -46,20 +47,26 @@ def _function_breaks(
     old: Function, new: Function, was: Module, now: Module, *, bound: bool
 ) -> Iterator[Break]:
     if type(old) is not type(new):
-        kinds = ["async" if isinstance(each, ast.AsyncFunctionDef) else "not async" for each in (old, new)]
-        yield Break("changed-async", was=kinds[0], now=kinds[1])
+        yield Break("changed-async", was=_asynchrony(old), now=_asynchrony(new))
     yield from retyped(old, new, was, now)
-    skip = [int(bound and "staticmethod" not in decorators(each)) for each in (old, new)]
+    before = Signature(old.args, bound and "staticmethod" not in decorators(old), was)
+    after = Signature(new.args, bound and "staticmethod" not in decorators(new), now, new.body)
     by_place = new.name.startswith("__") and new.name not in _CALLED_BY_NAME
-    # A decorator that names the old parameter is there to keep it working.
+    for what in call_breaks(before, after, by_place=by_place):
+        if not _is_shimmed(what, new):
+            yield replace(what, is_sure=False) if _is_passed_on(what, old, new) else what
+
+
+def _asynchrony(function: Function) -> str:
+    return "async" if isinstance(function, ast.AsyncFunctionDef) else "not async"
+
+
+def _is_shimmed(what: Break, new: Function) -> bool:
+    """A decorator that names the old parameter is there to keep it working."""
     shims = " ".join(map(ast.unparse, new.decorator_list))
-    before, after = Signature(old.args, skip[0], was), Signature(new.args, skip[1], now, new.body)
-    for each in call_breaks(before, after, by_place=by_place):
-        is_shimmed = each.rule.endswith("-parameter") and any(
-            form in shims for form in (f"'{each.part}'", f"{each.part}=")
-        )
-        if not is_shimmed and not (each.rule == "keyword-only" and "deprecat" in shims):
-            yield replace(each, is_sure=False) if _is_passed_on(each, old, new) else each
+    if what.rule == "keyword-only":
+        return "deprecat" in shims
+    return what.rule.endswith("-parameter") and (f"'{what.part}'" in shims or f"{what.part}=" in shims)
 
 
 def _is_passed_on(what: Break, old: Function, new: Function) -> bool:
@@ -71,30 +78,43 @@ def _is_passed_on(what: Break, old: Function, new: Function) -> bool:
 
 
 def _class_breaks(name: str, old: Class, new: Class) -> Iterator[Located]:
-    here = new.definition
-    inherits_alike = [each.name for each in old.lineage[1:]] == [each.name for each in new.lineage[1:]]
+    old_bases = [base.name for base in old.lineage[1:]]
+    new_bases = [base.name for base in new.lineage[1:]]
     # What a base class loses is reported at that class, unless nobody can name it.
-    is_hidden = any(is_private(each.name) for each in old.lineage[1:])
-    names = old.own_names() + (old.all_names() if is_hidden or not inherits_alike else [])
-    before, after = old.constructor(), new.constructor()
-    shows_own = not inherits_alike or is_hidden or _makes_own_constructor(old) or _makes_own_constructor(new)
-    reported = set()
-    if before and after and shows_own:
-        built = new.member("__init__") or new.member("__new__")
-        where, line = (built.owner.module, built.node.lineno) if built else (here.module, here.node.lineno)
-        body = built.node.body if built and isinstance(built.node, Function) else ()
-        for each in call_breaks(
-            Signature(before, 1, old.definition.module), Signature(after, 1, here.module, body)
-        ):
-            if each.rule != "changed-default" or "__init__" in old.own_names() or not built:
-                reported.add(each.part)
-                yield Located(name, each, where, line)
+    answers_for_bases = old_bases != new_bases or any(map(is_private, old_bases))
+    of_constructor = []
+    if answers_for_bases or _makes_own_constructor(old) or _makes_own_constructor(new):
+        of_constructor = list(_constructor_breaks(name, old, new))
+    yield from of_constructor
+
+    lost_fields = {located.what.part for located in of_constructor}
+    names = old.own_names()
+    if answers_for_bases:
+        names += old.all_names()
     for member in dict.fromkeys(names):
         was = old.member(member)
         if was and not is_private(member):
             for located in _member_breaks(f"{name}.{member}", was, new):
-                if located.what.rule != "removed-name" or member not in reported:
+                if located.what.rule != "removed-name" or member not in lost_fields:
                     yield located
+
+
+def _constructor_breaks(name: str, old: Class, new: Class) -> Iterator[Located]:
+    old_arguments, new_arguments = old.constructor(), new.constructor()
+    if old_arguments is None or new_arguments is None:
+        return
+    written = new.member("__init__") or new.member("__new__")  # else it is made from fields
+    module = written.owner.module if written else new.definition.module
+    node = written.node if written else new.definition.node
+    body = node.body if isinstance(node, Function) else ()
+    before = Signature(old_arguments, True, old.definition.module)
+    after = Signature(new_arguments, True, new.definition.module, body)
+    for what in call_breaks(before, after):
+        is_inherited_default = (
+            what.rule == "changed-default" and written and "__init__" not in old.own_names()
+        )
+        if not is_inherited_default:
+            yield Located(name, what, module, node.lineno)
 
 
 def _makes_own_constructor(cls: Class) -> bool:
@@ -113,41 +133,43 @@ def _member_breaks(subject: str, was: Member, new: Class) -> Iterator[Located]:
         if removal := _removal(name, was, new):
             yield Located(subject, removal, new.definition.module, new.definition.node.lineno)
         return
-    old_node, new_node, modules = was.node, now.node, (was.owner.module, now.owner.module)
-    if [*map(modules[0].text, was.nodes)] == [*map(modules[1].text, now.nodes)]:
+    old_node, old_module = was.node, was.owner.module
+    new_node, new_module = now.node, now.owner.module
+    if list(map(old_module.text, was.nodes)) == list(map(new_module.text, now.nodes)):
         return
     if isinstance(old_node, ast.ClassDef) and isinstance(new_node, ast.ClassDef):
-        yield from breaks(
-            subject, Definition(modules[0], name, old_node), Definition(modules[1], name, new_node)
-        )
+        inner = Definition(old_module, name, old_node), Definition(new_module, name, new_node)
+        yield from breaks(subject, *inner)
         return
     is_override_gone = was.owner.name != now.owner.name and was.owner.name == new.definition.name
-    found = [] if is_override_gone else list(annotation_breaks(old_node, new_node, *modules))
+    found = [] if is_override_gone else list(annotation_breaks(old_node, new_node, old_module, new_module))
     found += _kind_breaks(was, now)
     if isinstance(old_node, Function) and isinstance(new_node, Function):
         if name in ("__init__", "__new__"):  # how they are called is compared as the class's constructor
-            found += retyped(old_node, new_node, *modules)
+            found += retyped(old_node, new_node, old_module, new_module)
         elif is_called(old_node) and is_called(new_node):
-            found += _function_breaks(old_node, new_node, *modules, bound=True)
-    for each in found:
-        yield Located(
-            subject, replace(each, is_sure=each.is_sure and not is_override_gone), modules[1], new_node.lineno
-        )
+            found += _function_breaks(old_node, new_node, old_module, new_module, bound=True)
+    for what in found:
+        is_sure = what.is_sure and not is_override_gone
+        yield Located(subject, replace(what, is_sure=is_sure), new_module, new_node.lineno)
 
 
 def _kind_breaks(was: Member, now: Member) -> Iterator[Break]:
     old, new = was.node, now.node
-    on_class = [{"classmethod", "staticmethod"} & set(decorators(each)) for each in (old, new)]
     if not isinstance(new, Function):
         return  # it may have been given any callable or descriptor
+    was_on_class = _ON_THE_CLASS.intersection(decorators(old))
     if is_called(old) != is_called(new) and (isinstance(old, Function) or was.on_instance):
-        kinds = ["a method" if is_called(each) else "an attribute" for each in (old, new)]
-        yield Break("changed-kind", was=kinds[0], now=kinds[1])
-    elif on_class[0] and not on_class[1] and new.name != "__new__":
-        yield Break("changed-kind", was=f"a {on_class[0].pop()}", now="an instance method")
+        yield Break("changed-kind", was=_how_used(old), now=_how_used(new))
+    elif was_on_class and _ON_THE_CLASS.isdisjoint(decorators(new)) and new.name != "__new__":
+        yield Break("changed-kind", was=f"a {was_on_class.pop()}", now="an instance method")
     elif now.is_read_only and not was.is_read_only:
-        had_setter = any("setter" in decorators(each) for each in was.nodes)
+        had_setter = any("setter" in decorators(node) for node in was.nodes)
         yield Break("changed-kind", was="writable", now="read-only", is_sure=had_setter)
+
+
+def _how_used(member: ast.stmt) -> str:
+    return "a method" if is_called(member) else "an attribute"
 
 
 def _removal(name: str, was: Member, new: Class) -> Break | None:
@@ -161,8 +183,7 @@ def _removal(name: str, was: Member, new: Class) -> Break | None:
     if new.is_open and (overrides or "override" in decorators(was.node)):
         return None
     # Of what methods assign, only what the constructor sets can be relied on.
-    constructor = was.owner.members.get("__init__", [])
-    is_state = was.on_instance and not any(
-        node in ast.walk(each) for each in constructor for node in was.nodes
-    )
+    constructors = [lines_of(node) for node in was.owner.members.get("__init__", [])]
+    is_set_at_once = any(node.lineno in lines for lines in constructors for node in was.nodes)
+    is_state = was.on_instance and not is_set_at_once
     return Break("removed-name", is_sure=not new.is_open and not is_state)

@@ -12,14 +12,14 @@ from functools import cache
 from fixer_bot.python.modules import last_part
 from fixer_bot.python.names import last_name
 from fixer_bot.reviewers.signatures.breaks import Located
-from fixer_bot.reviewers.signatures.modules import Module, Project
+from fixer_bot.reviewers.signatures.modules import Module, ModuleTable
 from fixer_bot.reviewers.signatures.parameters import Break
 
 _OF_BUILT_IN_TYPES = frozenset(name for kind in (str, list, dict, set) for name in dir(kind))
 
 
 class Callers:
-    def __init__(self, located: list[Located], base: Project, candidate: Project) -> None:
+    def __init__(self, located: list[Located], base: ModuleTable, candidate: ModuleTable) -> None:
         self._base, self._candidate = base, candidate
         self._paths = candidate.tree.grep({_word_of(found) for found in located}, "*.py")
         self._uses = cache(self._uses_by_name)
@@ -110,7 +110,7 @@ def _uses_in(module: Module) -> Iterator[tuple[str, ast.expr | ast.stmt]]:
                 yield f"def {name}", node
 
 
-def _imports(use: ast.expr | ast.stmt, module: Module, path: str, base: Project) -> bool:
+def _imports(use: ast.expr | ast.stmt, module: Module, path: str, base: ModuleTable) -> bool:
     if isinstance(use, ast.Import):
         names = [alias.name for alias in use.names]
     elif isinstance(use, ast.ImportFrom):

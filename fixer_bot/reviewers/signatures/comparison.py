@@ -11,14 +11,14 @@ from fixer_bot.repo.change import FileChange
 from fixer_bot.reviewers.signatures import surface
 from fixer_bot.reviewers.signatures.annotations import annotation_breaks
 from fixer_bot.reviewers.signatures.breaks import Located, breaks
-from fixer_bot.reviewers.signatures.modules import Definition, Module, Project
+from fixer_bot.reviewers.signatures.modules import Definition, Module, ModuleTable
 from fixer_bot.reviewers.signatures.parameters import Break
 
 _INCIDENTAL = ("TypeVar", "ParamSpec", "getLogger", "compile")
 
 
 def public_breaks(
-    files: Sequence[FileChange], base: Project, candidate: Project, *, by_generator: bool
+    files: Sequence[FileChange], base: ModuleTable, candidate: ModuleTable, *, by_generator: bool
 ) -> list[Located]:
     found: dict[object, Located] = {}
     for file in files:
@@ -35,7 +35,7 @@ def public_breaks(
 class _Comparison:
     """One changed module, before and after."""
 
-    def __init__(self, file: FileChange, old: Module, candidate: Project) -> None:
+    def __init__(self, file: FileChange, old: Module, candidate: ModuleTable) -> None:
         self._file, self._old, self._candidate = file, old, candidate
         self._new = self._successor(old)
         self._is_public = surface.is_public_module(old)

@@ -7,11 +7,11 @@ from fixer_bot.python.packaging import EntryPoint, entry_points
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding
 from fixer_bot.reviewers.signatures.classes import Class
-from fixer_bot.reviewers.signatures.modules import Project
+from fixer_bot.reviewers.signatures.modules import ModuleTable
 from fixer_bot.settings import rulebook
 
 
-def broken_entry_points(change: Change, base: Project, candidate: Project) -> Iterator[Finding]:
+def broken_entry_points(change: Change, base: ModuleTable, candidate: ModuleTable) -> Iterator[Finding]:
     before = entry_points(change.base)
     for entry in entry_points(change.candidate):
         package = entry.module.partition(".")[0]
@@ -25,7 +25,7 @@ def broken_entry_points(change: Change, base: Project, candidate: Project) -> It
             yield rulebook.finding("signatures/entry-point", entry.file, line, name=entry.name, target=target)
 
 
-def _resolves(entry: EntryPoint, project: Project) -> bool:
+def _resolves(entry: EntryPoint, project: ModuleTable) -> bool:
     module = project.named(entry.module, entry.file)
     if module is None:
         return False

@@ -13,7 +13,7 @@ from fixer_bot.reviewers.signatures.breaks import Located
 from fixer_bot.reviewers.signatures.callers import Callers
 from fixer_bot.reviewers.signatures.comparison import public_breaks
 from fixer_bot.reviewers.signatures.entry_points import broken_entry_points
-from fixer_bot.reviewers.signatures.modules import Project
+from fixer_bot.reviewers.signatures.modules import ModuleTable
 from fixer_bot.settings import rulebook
 
 # These get round mypy, in any kind of project.
@@ -30,7 +30,7 @@ class Judgement:
 
 
 def judged(files: Sequence[FileChange], change: Change, context: Context) -> Judgement:
-    base, candidate = Project(change.base), Project(change.candidate)
+    base, candidate = ModuleTable(change.base), ModuleTable(change.candidate)
     by_generator = context.author != "person"
     judgement = Judgement(list(broken_entry_points(change, base, candidate)))
     internal = []

@@ -64,7 +64,7 @@ def imported_name(node: ast.ImportFrom, bound: str) -> str:
 
 
 class Module:
-    def __init__(self, path: str, project: Project) -> None:
+    def __init__(self, path: str, project: ModuleTable) -> None:
         self.path, self.project = path, project
         self.source = project.tree.text(path)
         self.lines = self.source.split("\n")
@@ -211,7 +211,7 @@ class Module:
         return (bool(is_quoted) and name not in self.lazy) or None in self.stars
 
 
-class Project:
+class ModuleTable:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._modules: dict[str, Module] = {}

@@ -1,4 +1,11 @@
-"""Comparing two signatures: which calls stop working."""
+"""Comparing two signatures: which calls stop working.
+
+Each old parameter is paired with the new one of its name, or else with a new name in its place.
+
+    (items, tax=0)  ->  (items, vat=0)          renamed: `tax=5` fails
+    (items, tax=0)  ->  (items, unit, tax=0)    reordered, and `unit` is required
+    (items, tax=0)  ->  (items, *, tax=0)       keyword-only: `total(items, 5)` fails
+"""
 
 import ast
 import re
@@ -6,17 +13,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fixer_bot.python.syntax import Function
+from fixer_bot.python.syntax import Function, defaults_of
 from fixer_bot.reviewers.signatures.modules import Module
 
 _MUTABLE = re.compile(r"\[.*\]|\{.*\}|[\w.]+\(.*\)")
+_MARKER = re.compile(r"(?i)sentinel|deprecated|unset|missing|not_?(set|given|provided)|^object\(\)")
 
 
 class Signature(NamedTuple):
-    """`bound` is 1 where the first parameter is `self`."""
+    """Where it `is_bound`, the first parameter is `self` or `cls`."""
 
     args: ast.arguments
-    bound: int
+    is_bound: bool
     module: Module
     body: Sequence[ast.stmt] = ()
 
@@ -43,18 +51,22 @@ class _Parameter:
 
 
 def _parameters(signature: Signature) -> dict[str, _Parameter]:
-    args, skip = signature.args, signature.bound
+    args = signature.args
+    defaults = defaults_of(args)
     positional = [*args.posonlyargs, *args.args]
-    defaults: list[ast.expr | None] = [*[None] * (len(positional) - len(args.defaults)), *args.defaults]
-    places = [*range(-skip, len(positional) - skip), *[None] * len(args.kwonlyargs)]
-    found = (
-        _Parameter(each.arg, place, _is_named(each, args), default, each.annotation is not None)
-        for each, place, default in zip(
-            [*positional, *args.kwonlyargs], places, defaults + args.kw_defaults, strict=True
+    if signature.is_bound:
+        positional = positional[1:]
+    places = {parameter: place for place, parameter in enumerate(positional)}
+    found = {}
+    for parameter in (*positional, *args.kwonlyargs):
+        found[parameter.arg] = _Parameter(
+            name=parameter.arg,
+            place=places.get(parameter),
+            by_name=_is_named(parameter, args),
+            default=defaults.get(parameter),
+            is_annotated=parameter.annotation is not None,
         )
-        if place != -1
-    )
-    return {each.name: each for each in found}
+    return found
 
 
 def _is_named(parameter: ast.arg, args: ast.arguments) -> bool:
@@ -62,50 +74,65 @@ def _is_named(parameter: ast.arg, args: ast.arguments) -> bool:
 
 
 def call_breaks(before: Signature, after: Signature, *, by_place: bool = False) -> Iterator[Break]:
-    """Why a call that worked may now fail or mean something else."""
+    """Why a call that worked may now fail or mean something else. With `by_place`, no call uses names."""
     old, new = _parameters(before), _parameters(after)
-    rest, keywords = after.args.vararg, after.args.kwarg
-    added = {each.place: each for each in new.values() if each.name not in old and each.place is not None}
-    paired, moved = set(), []
+    newcomers = {now.place: now for now in new.values() if now.name not in old and now.place is not None}
+    unpaired = dict(new)
+    moved = []
     for was in old.values():
-        now = new.get(was.name) or (added.get(was.place) if was.place is not None else None)
+        now = new.get(was.name)
+        if now is None and was.place is not None:
+            now = newcomers.get(was.place)
         if now is None:
-            is_absorbed = (was.place is None or rest) and (not was.by_name or keywords)
-            if not (was.name.startswith("_") and was.default):
-                # Calls still run where `*args` and `**kwargs` take its place, but nothing checks them.
-                yield Break(
-                    "removed-parameter",
-                    was.name,
-                    is_sure=not is_absorbed or was.is_annotated,
-                    place=was.place,
-                )
+            yield from _removal(was, after)
             continue
-        paired.add(now.name)
-        if now.name != was.name and was.by_name and not by_place:
-            if not (keywords and f"'{was.name}'" in after.module.source.replace('"', "'")):
-                yield Break("renamed-parameter", was.name, now=now.name)
-        elif was.by_name and not now.by_name and not by_place:
-            yield Break("positional-only", was.name)
+        del unpaired[now.name]
+        if was.by_name and not by_place:
+            yield from _naming_breaks(was, now, after)
         if was.place is not None and now.place is None:
-            yield Break("keyword-only", was.name, is_sure=not rest, place=was.place)
+            yield Break("keyword-only", was.name, is_sure=not after.args.vararg, place=was.place)
         elif was.place is not None and was.place != now.place:
-            moved.append(was.name)
+            moved.append(was)
         yield from _default_breaks(was, now, before.module, after)
     # After a removal the rest close up, which says nothing new.
-    if moved and (old.keys() <= new.keys() or added):
-        order = [
-            ", ".join(name for name, each in side.items() if each.place is not None) for side in (old, new)
-        ]
-        yield Break("reordered-parameters", moved[0], order[0], order[1], place=old[moved[0]].place)
-    for now in new.values():
-        if now.name not in paired and now.default is None:
-            # What `*args` or `**kwargs` passed on may have been required all along.
-            was_open = before.args.vararg if now.place is not None else before.args.kwarg
+    if moved and (old.keys() <= new.keys() or newcomers):
+        yield Break("reordered-parameters", moved[0].name, _order(old), _order(new), place=moved[0].place)
+    yield from _additions(list(unpaired.values()), before.args, after.args)
+
+
+def _removal(was: _Parameter, after: Signature) -> Iterator[Break]:
+    if was.name.startswith("_") and was.default:
+        return
+    takes_its_place = was.place is None or after.args.vararg
+    takes_its_name = not was.by_name or after.args.kwarg
+    # Calls still run where `*args` and `**kwargs` take it in, but nothing checks them.
+    is_absorbed = takes_its_place and takes_its_name
+    yield Break("removed-parameter", was.name, is_sure=not is_absorbed or was.is_annotated, place=was.place)
+
+
+def _naming_breaks(was: _Parameter, now: _Parameter, after: Signature) -> Iterator[Break]:
+    if now.name != was.name:
+        still_reads_it = after.args.kwarg and re.search(f"[\"']{was.name}[\"']", after.module.source)
+        if not still_reads_it:
+            yield Break("renamed-parameter", was.name, now=now.name)
+    elif not now.by_name:
+        yield Break("positional-only", was.name)
+
+
+def _order(parameters: dict[str, _Parameter]) -> str:
+    return ", ".join(name for name, parameter in parameters.items() if parameter.place is not None)
+
+
+def _additions(added: list[_Parameter], before: ast.arguments, after: ast.arguments) -> Iterator[Break]:
+    """New parameters, which may spell out what `*args` or `**kwargs` took all along."""
+    for now in added:
+        if now.default is None:
+            was_open = before.vararg if now.place is not None else before.kwarg
             yield Break("required-parameter", now.name, is_sure=not was_open, place=now.place)
-    for stars, had, has in (("*", before.args.vararg, rest), ("**", before.args.kwarg, keywords)):
-        if had and not has:
-            is_spelt_out = bool(new.keys() - paired)
-            yield Break("removed-parameter", stars + had.arg, is_sure=not is_spelt_out)
+    if before.vararg and not after.vararg:
+        yield Break("removed-parameter", f"*{before.vararg.arg}", is_sure=not added)
+    if before.kwarg and not after.kwarg:
+        yield Break("removed-parameter", f"**{before.kwarg.arg}", is_sure=not added)
 
 
 def _default_breaks(was: _Parameter, now: _Parameter, old: Module, signature: Signature) -> Iterator[Break]:
@@ -121,15 +148,11 @@ def _default_breaks(was: _Parameter, now: _Parameter, old: Module, signature: Si
     # Python makes a default once, so to make it in the body instead mends a bug and breaks no call.
     if after in ("None", "()") and _MUTABLE.fullmatch(before):
         return
-    if _value(was.default, old) in (
-        _value(given, new) for given in _fallbacks(now.name, after, signature.body)
-    ):
+    in_the_body = [_value(given, new) for given in _fallbacks(now.name, after, signature.body)]
+    if _value(was.default, old) in in_the_body:
         return
     # A marker for "not given" tells that case apart; what happens in it is the body's affair.
-    is_marker = re.search(
-        r"(?i)sentinel|deprecated|unset|missing|not_?(set|given|provided)|^object\(\)",
-        _value(now.default, new) + after,
-    )
+    is_marker = _MARKER.search(_value(now.default, new) + after)
     yield Break("changed-default", was.name, before, after, is_sure=not is_marker)
 
 
