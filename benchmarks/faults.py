@@ -20,6 +20,7 @@ import click
 
 from benchmarks import injection
 from benchmarks.injection import STRUCK, Broken, Run, Strike
+from fixer_bot.resident.calling import SWITCH
 
 SETTINGS = 'check-timeout = {0}\ntest-timeout = {0}\nchecks = ["true"]\npass-env = ["PYTEST_*"]\n'
 BEFORE = {
@@ -108,6 +109,7 @@ class Bench:
         places = {"XDG_CACHE_HOME": "cache", "XDG_CONFIG_HOME": "config", "TMPDIR": "temp"}
         os.environ.update({name: str(folder / place) for name, place in places.items()})
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # loading ours would double the cost of a run
+        os.environ[SWITCH] = "0"  # a resident is meant to outlive a run, and would hide any other that does
         tempfile.tempdir = None
         self._time_limit = f"--time-limit={timeout * 1.5}"
         project = BEFORE | {".fixer-bot.toml": SETTINGS.format(timeout)}

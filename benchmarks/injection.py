@@ -24,7 +24,7 @@ from fixer_bot.secrets.masking import mask
 STRUCK = "struck"
 # A word in the command of each checker that is a process.
 PROGRAMS = {
-    "mypy": "mypy.main",
+    "mypy": "mypy_program",
     "ruff": "ruff",
     "example": "boot.py",
     "pytest": "'pytest'",
