@@ -108,10 +108,12 @@ def compare(
     return seen
 
 
-def differing_input(runner: Runner, example: Example, one: Tree, other: Tree) -> Pair | None:
-    """An ordinary input near the example on which two patches disagree. `before` is what `one` does."""
+def differing_input(
+    runner: Runner, one: Tree, other: Tree, examples: Sequence[Example], tests: Sequence[str] = ()
+) -> Pair | None:
+    """An ordinary input near a real call on which two patches disagree. `before` is what `one` does."""
     edits = Edits(Change.between(one, other))
-    pairs = compare(runner, edits, [example]).pairs if edits.files else []
+    pairs = compare(runner, edits, examples, tests).pairs if edits.files else []
     answers = (pair for pair in pairs if pair.input and not (pair.before.error and pair.after.error))
     return next((pair for pair in answers if pair.differs and pair.is_ordinary and pair.call.is_direct), None)
 

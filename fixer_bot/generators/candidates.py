@@ -1,6 +1,6 @@
 """`--candidates`: several drafts, each made with no sight of the others, and a choice made by running them.
 
-    draft    review   the other's tests   on a variation of the example
+    draft    review   the other's tests   on a variation of a real call
     A        passes   fails one           discounted(100, 0) is 99
     B        passes   passes              discounted(100, 0) is 100
 
@@ -11,6 +11,7 @@ the patch is held and `discounted(100, 0)` is shown.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 from fixer_bot.behaviour.replays import Pair, differing_input
 from fixer_bot.context import Context, Declined, Draft, Generator
@@ -23,11 +24,12 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.results import Review
 from fixer_bot.reviewers.independent import IndependentTests, new_tests
+from fixer_bot.running.testing.suite import suite_of
 from fixer_bot.settings.rulebook import finding
 from fixer_bot.text import plural
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Candidate:
     author: Generator
     draft: Draft
@@ -92,16 +94,17 @@ def _choice(passing: list[_Candidate], context: Context) -> _Candidate:
     """By each other's tests, then by a majority. `passing` has the best review first."""
     failures = [_failures(candidate, passing, context) for candidate in passing]
     fittest = [it for it, count in zip(passing, failures, strict=True) if count == min(failures)]
+    difference_of = cache(lambda one, other: _difference(one, other, context))
     groups: list[list[_Candidate]] = []
     for candidate in fittest:
-        alike = next((group for group in groups if not _difference(group[0], candidate, context)), None)
+        alike = next((group for group in groups if not difference_of(group[0], candidate)), None)
         if alike:
             alike.append(candidate)
         else:
             groups.append([candidate])
     largest, *others = sorted(groups, key=len, reverse=True)
     best = largest[0]
-    if 2 * len(largest) > len(fittest) or not (difference := _difference(best, others[0][0], context)):
+    if 2 * len(largest) > len(fittest) or not (difference := difference_of(best, others[0][0])):
         return best
     doubt = finding(
         "independent/candidates-differ",
@@ -130,9 +133,12 @@ def _failures(candidate: _Candidate, rivals: Sequence[_Candidate], context: Cont
 
 def _difference(one: _Candidate, other: _Candidate, context: Context) -> Pair | None:
     runner, issue = context.runner, context.issue
-    if runner is None or issue is None or one.tree == other.tree:
+    if runner is None:
         return None
-    for example in reproduce(runner, issue).examples:
-        if difference := differing_input(runner, example, one.tree, other.tree):
-            return difference
+    examples = reproduce(runner, issue).examples if issue else ()
+    # They are run in the other's tree, so its own tests serve; failing those, the nearest old ones.
+    tests = new_tests(context.base, other.tree)
+    tests = tests or suite_of(runner).nearest(Change.between(one.tree, other.tree).paths)[:1]
+    with suppress(CannotRun):
+        return differing_input(runner, one.tree, other.tree, examples, tests)
     return None

@@ -4,7 +4,7 @@ import pytest
 
 from fixer_bot import Draft, Proof, Review, Verdict, loop
 from fixer_bot.generators.candidates import Candidates
-from tests.generators.model.test_generator import CART, FIXED, ISSUE
+from tests.generators.model.test_generator import CART, FIXED, ISSUE, VAGUE
 
 RIGHT = {"cart.py": FIXED}
 ALSO_RIGHT = {"cart.py": CART.replace("price - tax", "tax + price")}
@@ -27,8 +27,8 @@ class Writing:
         return Draft()
 
 
-def chosen(project, generators, proof=()):
-    context = project.commit({"cart.py": CART}).context(ISSUE, run=True)
+def chosen(project, generators, proof=(), issue=ISSUE):
+    context = project.commit({"cart.py": CART}).context(issue, run=True)
     review = Review((Verdict(proof=proof),))
     ending = loop.revise(Candidates(generators), lambda change, _: change, lambda *_: review, context, 0)
     return ending.attempts[0]
@@ -43,7 +43,8 @@ def test_what_decides_between_drafts(project, drafts):
 
 
 def test_where_nothing_decides_the_patch_is_held_with_the_input(project):
-    (hold,) = chosen(project, [Writing(WRONG), Writing(RIGHT)]).review.holds
+    test = {"test_cart.py": TESTED["test_cart.py"].replace("(1, 0) == 1", "(10, 2) == 12")}
+    (hold,) = chosen(project, [Writing(WRONG), Writing(RIGHT | test)], issue=VAGUE).review.holds
     assert (hold.rule, "total(" in hold.message) == ("independent/candidates-differ", True)
 
 

@@ -214,6 +214,6 @@ def test_two_patches_are_told_apart_by_an_input_near_the_example(project):
         context.base.edited({"shop.py": PRICES.replace("2", divisor).encode()})
         for divisor in ("(len(prices) or 1)", "3")
     )
-    pair = differing_input(context.runner, example, by_length, by_three)
+    pair = differing_input(context.runner, by_length, by_three, [example])
     prices = ast.literal_eval(pair.input.removeprefix("average"))
     assert (pair.before.text, pair.after.text) == (str(sum(prices) // len(prices)), str(sum(prices) // 3))
