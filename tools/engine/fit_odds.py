@@ -12,6 +12,7 @@ its factor is 2, less what is held back for a small count.
 import argparse
 import ast
 import difflib
+import gc
 import json
 import math
 import re
@@ -33,6 +34,7 @@ from fixer_bot.python.source import Source, Splice, own_lines, spliced
 from tools.engine.mine import MinedFix, read_fixes, without_prose
 
 _PER_PROJECT = 20  # so that no project's habits outweigh the others'
+_LONGEST_MODULE = 45_000  # characters; nearly all the time goes on parsing
 _HELD_BACK = 4.0  # every kind starts with this many fixes made, and as many expected
 _WORD = re.compile(r"\w+")
 
@@ -150,7 +152,10 @@ def _blanked(token: str) -> str:
 
 
 def proposals_for(fix: MinedFix, git: Git) -> Proposals | None:
-    before, after = (Source.of(fix.path, text) for text in fix.texts(git))
+    texts = fix.texts(git)
+    if len(texts[0]) > _LONGEST_MODULE:
+        return None
+    before, after = (Source.of(fix.path, text) for text in texts)
     changed = _first_changed(before, after) if before and after else None
     if not (before and changed):
         return None
@@ -219,6 +224,7 @@ def main() -> None:
     parser.add_argument("saved", type=Path, help="a folder for work done; empty it when a kind changes")
     parser.add_argument("--missed", action="store_true", help="print what no edit makes, and fit nothing")
     args = parser.parse_args()
+    gc.set_threshold(500_000)  # syntax trees are many small objects that the collector looks through in vain
     args.saved.mkdir(exist_ok=True)
     fixes = read_fixes(args.fixes)
     worked_on = list(_sample([fix for fix in fixes if not fix.is_held_out], args.saved))

@@ -28,7 +28,6 @@ _NO_BUG = re.compile(
 _TEST = re.compile(r"(^|/)(tests?|testing)(/|_|\.py)|_tests?\.py$")
 _NOT_PRODUCT = re.compile(r"(^|/)(docs?|examples?|scripts?|bench\w*|update|utils)/|(setup|conf|\w+file)\.py$")
 _MOST_LINES = 8  # added, and again removed; the engine's largest edits write about half as many
-_MOST_BYTES = 150_000  # a larger module takes too long to parse for what it teaches
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ def _is_usable(fix: MinedFix, git: Git) -> bool:
         before, after = fix.texts(git)
     except ValueError:  # the module is new, or is not UTF-8
         return False
-    return len(before) <= _MOST_BYTES and "\r" not in before + after
+    return "\r" not in before + after
 
 
 def main() -> None:

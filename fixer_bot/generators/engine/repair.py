@@ -101,7 +101,7 @@ class Repair:
         symptom = Symptom.of(context.issue.text, problem.code, warm["checks"])
         tests.begin_profile(symptom.words)
         trace = Trace.of(warm, fresh["lines"] if fresh else ())
-        self._known = Knowledge(self._editable(trace), trace, symptom)
+        self._known = Knowledge(self._editable(trace), trace, symptom, context.base)
         self._variations = self._varied()
         self._vetter = Vetter(bench, tests, self._known, self._variations)
         tests.finish_profile()

@@ -1,13 +1,15 @@
 """The engine on small projects, with real workers."""
 
+import math
+import re
 import textwrap
 from dataclasses import replace
-
-import pytest
+from types import SimpleNamespace
 
 from fixer_bot.budget import Budget
 from fixer_bot.context import Declined, Draft, Recall
-from fixer_bot.generators.engine import RepairEngine
+from fixer_bot.generators.engine import RepairEngine, repair
+from fixer_bot.generators.engine.weighing.survivors import Survivors
 from fixer_bot.issue.reading import supplied
 from fixer_bot.repo.change import Change
 from fixer_bot.running.runner import Runner
@@ -122,19 +124,39 @@ def test_it_pairs_edits_that_each_mend_a_part(project):
 TIE = "def pick(low, high, other):\n    note = (low, high, other)\n    return low\n"
 
 
-def test_where_candidates_disagree_it_writes_none_and_asks_the_deciding_question(project):
-    context = context_for(project, TIE, issue("assert pick(1, 7, 7) == 7"))
-    answer = RepairEngine().generate(context)
-    assert isinstance(answer, Declined) and context.draft() == context.base
-    assert "add to the issue what `pick(1, " in answer.reason
-    assert {"+    return high", "+    return other"} <= {
-        p.strip().split("\n")[-1] for p in answer.alternatives
-    }
+def test_where_candidates_disagree_it_asks_and_carries_on_from_the_answer(project):
+    asked = []
+
+    def as_if_other_were_meant(question):
+        asked.append(question)
+        return str(eval(question.code[-1], {"pick": lambda low, high, other: other}))
+
+    context = context_for(project, TIE, issue("assert pick(1, 7, 7) == 7"), ask=as_if_other_were_meant)
+    assert isinstance(answer := RepairEngine().generate(context), Draft), answer
+    assert "return other" in context.draft().text("shop.py")
+    assert len(set(asked[0].choices)) == 2
 
 
-def test_the_projects_tests_decide_between_them(project):
-    tests = {"test_shop.py": "from shop import pick\n\ndef test_it():\n    assert pick(2, 2, 9) == 2\n"}
-    assert "return high" in repaired(project, TIE, issue("assert pick(1, 7, 7) == 7"), tests)
+def test_with_nobody_to_ask_a_red_test_leaves_reviewed_rivals_that_approve_can_take(project):
+    tests = "from shop import pick\n\n\ndef test_it():\n    assert pick(1, 7, 7) == 7\n"
+    project.commit({"shop.py": TIE, "test_shop.py": tests})
+    code, result = project.json("fix", "--test", "test_shop.py::test_it")
+    assert (code, project.read("shop.py")) == (1, TIE)
+    assert "add to the issue what `pick(1, " in result["reason"] and len(result["question"]["choices"]) == 2
+    rivals = {rival["patch"].split()[-1]: rival for rival in result["rivals"]}
+    assert rivals.keys() == {"high", "other"}
+    assert "--alternative 1" in project.run("approve", "last").stderr
+    assert "it has 1, 2" in project.run("approve", "last", "--alternative", 3).stderr
+    assert project.run("approve", "last", "--alternative", rivals["other"]["alternative"]).returncode == 0
+    assert project.read("shop.py") == TIE.replace("return low", "return other")
+    assert project.run("undo", "last").returncode == 0 and project.read("shop.py") == TIE
+
+
+def test_code_that_has_a_job_is_not_removed(project):
+    code = 'def short(number):\n    return f"{number:.3g}".replace("-0", "-")\n'
+    answer = RepairEngine().generate(context_for(project, code, issue("assert short(-0.25) == '-0.25'")))
+    assert "has a job" in answer.reason
+    assert '+    return f"{number:.3g}"\n' in answer.alternatives[0]
 
 
 def test_an_exception_is_not_silenced(project):
@@ -146,6 +168,7 @@ def test_an_exception_is_not_silenced(project):
     text = issue("save({'id': 1}, {})") + "\nThis raises `AttributeError`. It should not raise.\n"
     answer = RepairEngine().generate(context_for(project, code, text))
     assert isinstance(answer, Declined)
+    assert any("-    store.write(order)" in patch for patch in answer.alternatives)
 
 
 def test_with_no_fix_it_says_what_it_understood_where_it_looked_and_what_would_help(project):
@@ -164,38 +187,34 @@ def test_with_no_example_there_is_nothing_to_try(project):
 
 def test_a_patch_that_a_person_refused_is_not_offered_again_in_other_words(project):
     context = context_for(project, SHIPPING, AT_FIFTY)
-    RepairEngine().generate(context)
+    assert isinstance(RepairEngine().generate(context), Draft)
     refused = {Change.between(context.base, context.draft()).fingerprint: "50 is meant to pay"}
     context.start_from(context.base)
-    assert isinstance(RepairEngine().generate(replace(context, memory=Recall(refused=refused))), Declined)
+    answer = RepairEngine().generate(replace(context, memory=Recall(refused=refused)))
+    assert isinstance(answer, Declined)
+    assert not any("> 49" in patch for patch in answer.alternatives)
 
 
-@pytest.mark.parametrize(
-    "given",
-    [
-        {"test": ["test_shop.py::test_free"], "repro": None},
-        {
-            "test": [],
-            "repro": "python -c 'from shop import *; assert (shipping(50), shipping(49)) == (0, 5)'",
-        },
-    ],
-    ids=["test", "repro"],
-)
-def test_a_supplied_test_or_command_is_searched_with(project, given):
-    tests = (
-        "from shop import *\n\ndef test_free():\n    assert shipping(49) == 5\n    assert shipping(50) == 0\n"
-    )
-    context = context_for(project, SHIPPING, "# Shipping at fifty", {"test_shop.py": tests})
-    context = replace(context, issue=supplied(context.issue, hint=None, **given))
+def test_a_supplied_command_is_searched_with(project):
+    command = "python -c 'from shop import *; assert (shipping(50), shipping(49)) == (0, 5)'"
+    context = context_for(project, SHIPPING, "# Shipping at fifty")
+    context = replace(context, issue=supplied(context.issue, repro=command))
     assert isinstance(answer := RepairEngine().generate(context), Draft), answer
     assert "total >= 50" in context.draft().text("shop.py")
 
 
-def test_a_spent_time_limit_ends_the_search_as_a_budget_stop(project):
-    budget = Budget(time_limit=1000)
-    context = context_for(project, SHIPPING, AT_FIFTY, budget=budget)
-    budget.started -= 850
-    assert RepairEngine().generate(context).stop_reason == "budget"
+def test_a_search_that_the_time_limit_cuts_short_writes_nothing_though_it_has_a_fix(project, monkeypatch):
+    context = context_for(project, SHIPPING, AT_FIFTY, budget=Budget(time_limit=1000))
+    admit = Survivors.admit
+
+    def admit_and_lose_time(*arguments):
+        admit(*arguments)
+        monkeypatch.setattr(repair, "time", SimpleNamespace(monotonic=lambda: math.inf))
+
+    monkeypatch.setattr(Survivors, "admit", admit_and_lose_time)
+    answer = RepairEngine().generate(context)
+    assert answer.stop_reason == "budget" and "cut the search short" in answer.reason
+    assert "total >= 50" in answer.alternatives[0]
 
 
 def test_the_next_candidate_answers_a_review_that_refuses_the_first(project):
@@ -214,11 +233,15 @@ def test_with_no_sandbox_a_candidate_cannot_delete_what_the_example_only_names(p
     def tidy(draft, original):
         open(draft, "w").close()
         os.remove(draft)
-        return len(original) < 0
     """
-    context = context_for(project, code, issue(f"assert tidy('draft.txt', {str(kept)!r})"))
+    only_deleting_it_would_pass = [
+        f"tidy('draft.txt', {str(kept)!r})",
+        f"assert not os.path.exists({str(kept)!r})",
+    ]
+    context = context_for(project, code, issue(*only_deleting_it_would_pass))
     runner = Runner(context.workspace, context.base, context.python, context.settings, context.budget, "off")
-    RepairEngine().generate(replace(context, runner=runner))
+    answer = RepairEngine().generate(replace(context, runner=runner))
+    assert re.match(r"none of [1-9]\d* small edits", answer.reason), answer
     assert kept.read_text() == "precious"
 
 
@@ -232,12 +255,16 @@ def test_a_red_test_that_only_one_candidate_mends_decides(project):
     assert "return other" in repaired(project, TIE, issue("assert pick(1, 7, 7) == 7"), tests)
 
 
-def test_a_failure_inside_a_subtest_rules_a_candidate_out(project):
+def test_a_failing_subtest_rules_a_candidate_out_though_another_test_hangs(project):
     tests = """
     import unittest
+    from time import sleep
     from shop import pick
 
     class Picking(unittest.TestCase):
+        def test_for_ever(self):
+            sleep(1000)
+
         def test_it(self):
             with self.subTest():
                 self.assertEqual(pick(2, 2, 9), 2)
@@ -246,33 +273,17 @@ def test_a_failure_inside_a_subtest_rules_a_candidate_out(project):
     assert "return high" in repaired(project, TIE, issue("assert pick(1, 7, 7) == 7"), files)
 
 
-def test_an_edit_is_refused_that_gives_the_right_answer_once_by_changing_its_input(project):
-    code = """
-    def ranked(prices):
-        prices.copy()
-        return prices[0]
-
-    def ranked_twice(prices):
-        prices.reverse()
-        return prices[0]
-    """
-    text = issue("prices = [4, 9, 2, 61]", "assert ranked(prices) == 61")
-    context = context_for(project, code, text)
-    RepairEngine().generate(context)
-    assert context.draft().text("shop.py").count("reverse()") == 1
-
-
-def test_two_ways_to_write_one_edit_are_no_rivals_where_nothing_can_be_varied(project):
+def test_a_whole_test_file_with_fixtures_is_searched_with(project):
     code = "def wait(start, attempt):\n    return start + 100 * (attempt + 1)\n"
     tests = """
     from shop import wait
 
     class TestWaiting:
-        def test_it(self):
+        def test_it(self, monkeypatch):
             assert [wait(500, 1), wait(500, 2), wait(50, 4)] == [500, 600, 350]
     """
     context = context_for(project, code, "# Too long", {"test_shop.py": textwrap.dedent(tests)})
-    issue = supplied(context.issue, test=["test_shop.py::TestWaiting::test_it"], repro=None, hint=None)
+    issue = supplied(context.issue, test=["test_shop.py"], repro=None, hint=None)
     assert isinstance(answer := RepairEngine().generate(replace(context, issue=issue)), Draft), answer
     assert "(attempt - 1)" in context.draft().text("shop.py")
 

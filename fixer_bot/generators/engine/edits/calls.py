@@ -3,6 +3,7 @@
 import ast
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from fixer_bot.generators.engine.edits import precedence
@@ -129,7 +130,8 @@ def swap_arguments(node: ast.Call, site: Site) -> Iterator[Edit]:
     # The order of `get("name", default)` and its like is second nature.
     is_by_name = last_name(node) in _BY_NAME and any(site.families(each) == {"text"} for each in node.args)
     for (at, one), (to, other) in itertools.combinations(enumerate(arguments), 2):
-        yield site.swap(one, other, (0.4 if to == at + 1 else 0.15) / (1 + 9 * is_by_name))
+        odds = 0.4 if to == at + 1 else 0.15
+        yield site.swap(one, other, odds / 10 if is_by_name else odds)
     if isinstance(node.func, ast.Attribute) and len(node.args) == 1:
         yield site.swap(node.func.value, node.args[0], 0.1)
 
@@ -152,21 +154,16 @@ def drop_argument(node: ast.Call, site: Site) -> Iterator[Edit]:
 )
 def forward_argument(node: ast.Call, site: Site) -> Iterator[Edit]:
     """Pass on a value that the call leaves out."""
-    available = [name for name in (*site.variables, *site.own_fields) if name not in ("self", "cls")]
-    wanted, nearby = _open_parameters(node, site), names_in(ast.walk(site.statement))
-    for name in wanted:
-        alike = {value: likeness(name, value.rpartition(".")[2].lstrip("_")) for value in available}
-        at_hand = 0.04 * (1 + 3 * (name in site.known.symptom.names))
-        options = {
-            value: at_hand * (1 if value in nearby else 0.3) + odds**2 * (1 + (value in site.unused))
-            for value, odds in alike.items()
-        }
-        yield from (site.add_argument(node, f"{name}={v}", odds) for v, odds in shared(options, 1.5, most=6))
+    wanted = _open_parameters(node, site)
+    for parameter in wanted:
+        for value, odds in shared(_values_for(parameter, site), 1.5, most=6):
+            yield site.add_argument(node, f"{parameter}={value}", odds)
     given = site.source.code(node)
-    takes_any = not (found := _definitions(node, site)) or any(each.args.kwarg for each in found)
-    for name in (
-        name for name in site.variables if name in available and name not in given[len(last_name(node)) :]
-    ):
+    definitions = _definitions(node, site)
+    takes_any = not definitions or any(definition.args.kwarg for definition in definitions)
+    for name in site.variables:
+        if name in ("self", "cls") or name in given[len(last_name(node)) :]:
+            continue
         odds = 0.6 if name in site.unused else 0.015
         if takes_any:
             yield site.add_argument(node, f"{name}={name}", odds)
@@ -176,6 +173,20 @@ def forward_argument(node: ast.Call, site: Site) -> Iterator[Edit]:
         for stars, rest in (("*", site.function.args.vararg), ("**", site.function.args.kwarg)):
             if rest and stars + rest.arg not in given:
                 yield site.add_argument(node, stars + rest.arg, 1.5 if rest.arg in site.unused else 0.3)
+
+
+def _values_for(parameter: str, site: Site) -> dict[str, float]:
+    """Likeliest is a value with the parameter's name that nothing else uses."""
+    nearby = names_in(ast.walk(site.statement))
+    at_hand = 0.16 if parameter in site.known.symptom.names else 0.04
+    options = {}
+    for value in (*site.variables, *site.own_fields):
+        by_name = likeness(parameter, value.rpartition(".")[2].lstrip("_")) ** 2
+        if value in site.unused:
+            by_name *= 2
+        if value not in ("self", "cls"):
+            options[value] = by_name + (at_hand if value in nearby else 0.3 * at_hand)
+    return options
 
 
 @kind(
@@ -193,14 +204,21 @@ def add_argument(node: ast.Call, site: Site) -> Iterator[Edit]:
             value = default.value
             if option in left_out and (value is None or isinstance(value, bool)):
                 yield site.add_argument(node, f"{option}={not value}", 0.05 if value is None else 0.25)
-    elsewhere: dict[str, float] = {}
-    for call in site.source.calls.get(name, ()):
+    for argument, odds in shared(_given_elsewhere(node, site), 0.6, most=6):
+        yield site.add_argument(node, argument, odds)
+
+
+def _given_elsewhere(node: ast.Call, site: Site) -> dict[str, float]:
+    """The further arguments that the file's other calls of the same function have."""
+    given = {keyword.arg for keyword in node.keywords}
+    found: dict[str, float] = defaultdict(float)
+    for call in site.source.calls.get(last_name(node), ()):
         for keyword in call.keywords:
-            if keyword.arg not in [each.arg for each in node.keywords] and works_here(keyword, site):
-                elsewhere[site.source.code(keyword)] = elsewhere.get(site.source.code(keyword), 0) + 1
+            if keyword.arg not in given and works_here(keyword, site):
+                found[site.source.code(keyword)] += 1
         if len(call.args) == len(node.args) + 1 and not node.keywords and works_here(call.args[-1], site):
-            elsewhere[site.code(call.args[-1])] = 0.5
-    yield from (site.add_argument(node, argument, odds) for argument, odds in shared(elsewhere, 0.6, most=6))
+            found[site.code(call.args[-1])] = 0.5
+    return found
 
 
 @kind(ast.Call, ("return f(a)", "return f(*a)"), ("return f(*a)", "return f(a)"))
@@ -219,14 +237,14 @@ def unpacking(node: ast.Call, site: Site) -> Iterator[Edit]:
 def keyword(node: ast.Call, site: Site) -> Iterator[Edit]:
     """Give an argument to another parameter."""
     left_out = _open_parameters(node, site)
-    for each in node.keywords:
-        if each.arg:
-            start = site.source.start(each)
-            options = {name: 0.1 + likeness(each.arg, name) for name in left_out}
-            yield from (
-                site.splice(start, start + len(each.arg), n, odds)
-                for n, odds in shared(options, 1 if each.arg in site.known.symptom.message else 0.1)
-            )
+    for given in node.keywords:
+        if given.arg is None:
+            continue
+        start = site.source.start(given)
+        options = {name: 0.1 + likeness(given.arg, name) for name in left_out}
+        is_blamed = given.arg in site.known.symptom.message
+        for name, odds in shared(options, 1 if is_blamed else 0.1):
+            yield site.splice(start, start + len(given.arg), name, odds)
     if node.args and (name := last_name(node.args[-1])) in left_out:
         start = site.source.start(node.args[-1])
         yield site.splice(start, start, f"{name}=", 1.5)
@@ -234,11 +252,13 @@ def keyword(node: ast.Call, site: Site) -> Iterator[Edit]:
 
 def conversions(site: Site, value: ast.expr | str) -> dict[str, float]:
     """Templates that convert or copy a value, going by the types that it had."""
-    families = sorted(site.families(value) & _CONVERSIONS.keys())
+    seen = site.families(value)
+    families = sorted(seen & _CONVERSIONS.keys()) if seen else list(_CONVERSIONS)
+    trust = 1 if seen else 0.3
     found: dict[str, float] = {}
-    for family in families if site.families(value) else _CONVERSIONS:
+    for family in families:
         for template, odds in _CONVERSIONS[family].items():
-            found[template] = max(found.get(template, 0), odds * (1 if families else 0.3))
+            found[template] = max(found.get(template, 0), odds * trust)
     if site.raises:  # the exception may name the type that is needed
         named = re.findall(
             r"\b(str|int|float|list|tuple|dict|set)(?:ing|eger)?s?\b", site.known.symptom.message
@@ -278,10 +298,12 @@ def conversion(node: ast.expr, site: Site) -> Iterator[Edit]:
     if _convertible(node, site):
         is_indexed = isinstance(parent := site.parent(node), ast.Subscript) and parent.value is node
         for template, odds in conversions(site, node).items():
-            yield converted(node, template, odds / (1 + 4 * is_indexed))
+            yield converted(node, template, odds / 5 if is_indexed else odds)
     # What one side of a comparison or one argument needs, the others often need too.
     together = [each for each in _side_by_side(node) if _convertible(each, site)]
-    for template, odds in conversions(site, together[0]).items() if together[1:] else ():
+    if len(together) < 2:
+        return
+    for template, odds in conversions(site, together[0]).items():
         if not _WITH_MODULE.match(template):
             splices = tuple(converted(each, template, 1).splices[0] for each in together)
             yield Edit(site, splices, odds if isinstance(node, ast.Compare) else odds / 2)
@@ -300,15 +322,17 @@ def wrap_in_call(node: ast.expr, site: Site) -> Iterator[Edit]:
         return
     for wrapper, odds in shared(site.wrappers, 0.3, most=10):
         yield site.replace(node, f"{wrapper}({site.code(node)})", odds)
-    seen = (site.about(name) for name in sorted(site.types(node)))
-    methods = {
-        name: 1 if name in site.source.calls else 0.3
-        for about in seen
-        for name in about.methods
-        if any(len(f.args.args) - len(f.args.defaults) == 1 for f in site.known.functions.get(name, ()))
-    }
+    methods: dict[str, float] = {}
+    for type_name in sorted(site.types(node)):
+        for name in site.about(type_name).methods:
+            if any(map(_needs_only_self, site.known.functions.get(name, ()))):
+                methods[name] = 1 if name in site.source.calls else 0.3
     for method, odds in shared(methods, 0.2, most=8):
         yield site.replace(node, f"{site.code(node, precedence.ATOM)}.{method}()", odds)
+
+
+def _needs_only_self(method: Function) -> bool:
+    return len(method.args.args) - len(method.args.defaults) == 1
 
 
 @kind(ast.Call, ("return int(a)", "return a"), ("return a.strip()", "return a"))

@@ -34,12 +34,15 @@ def none_check(node: ast.expr, site: Site) -> Iterator[Edit]:
             yield site.replace(test, "lambda each: each is not None", 1)
     if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call) and site.is_tested(node):
         parent, code = site.parent(node), site.code(node)
-        negated = isinstance(parent, ast.UnaryOp)
-        whole = parent if isinstance(parent, ast.UnaryOp) else node
+        whole: ast.expr
+        if isinstance(parent, ast.UnaryOp):
+            whole, identity, sign = parent, "is", "<="
+        else:
+            whole, identity, sign = node, "is not", ">"
         is_flag = site.families(node) == {"bool"}
-        yield site.replace(whole, f"{code} is {'not ' * (not negated)}None", 0.2 if is_flag else 1.2)
-        yield site.replace(whole, f"{code} is {'not ' * (not negated)}False", 0.05)
-        yield site.replace(whole, f"{code} {'<=' if negated else '>'} 0", 0.2 * site.fits(node, "number"))
+        yield site.replace(whole, f"{code} {identity} None", 0.2 if is_flag else 1.2)
+        yield site.replace(whole, f"{code} {identity} False", 0.05)
+        yield site.replace(whole, f"{code} {sign} 0", 0.2 * site.fits(node, "number"))
     match node:
         case ast.Call(ast.Attribute(owner, "get"), [key]) if site.is_tested(node):
             yield site.replace(node, f"{site.code(key, precedence.BIT_OR)} in {site.code(owner)}", 0.8)
@@ -106,13 +109,7 @@ def type_check(node: ast.expr, site: Site) -> Iterator[Edit]:
     match node:
         case ast.Call(ast.Name("isinstance"), [value, types]):
             listed = [site.code(each) for each in (types.elts if isinstance(types, ast.Tuple) else [types])]
-            related = [other for group in _RELATED_TYPES if {*group} & {*listed} for other in group]
-            seen = filter(None, (name_here(name, site) for name in sorted(site.types(value))))
-            options = dict.fromkeys(related, 0.4) | {name: 1.0 if name in related else 0.6 for name in seen}
-            options |= {
-                name: 0.1 for name in ("Mapping", "Sequence", "Iterable") if name in site.source.globals
-            }
-            for name, odds in shared({k: v for k, v in options.items() if k not in listed}, 1):
+            for name, odds in shared(_other_types(value, listed, site), 1):
                 yield site.replace(types, f"({', '.join([*listed, name])})", odds)
                 yield site.replace(types, name, odds / 8)
             if len(listed) == 2:
@@ -120,8 +117,21 @@ def type_check(node: ast.expr, site: Site) -> Iterator[Edit]:
             if len(listed) == 1:
                 yield site.replace(node, f"type({site.code(value)}) is {listed[0]}", 0.08)
         case ast.Compare(ast.Call(_, [value]) as call, [operator], [types]) if last_name(call) == "type":
-            negation = "not " * isinstance(operator, ast.IsNot | ast.NotEq | ast.NotIn)
+            negation = "not " if isinstance(operator, ast.IsNot | ast.NotEq | ast.NotIn) else ""
             yield site.replace(node, f"{negation}isinstance({site.code(value)}, {site.code(types)})", 0.8)
+
+
+def _other_types(value: ast.expr, listed: list[str], site: Site) -> dict[str, float]:
+    """Those related to the listed ones, and those that the value was seen to have."""
+    related = [other for group in _RELATED_TYPES if {*group} & {*listed} for other in group]
+    options = dict.fromkeys(related, 0.4)
+    for type_name in sorted(site.types(value)):
+        if name := _name_here(type_name, site):
+            options[name] = 1.0 if name in related else 0.6
+    for name in ("Mapping", "Sequence", "Iterable"):
+        if name in site.source.globals:
+            options[name] = 0.1
+    return {name: odds for name, odds in options.items() if name not in listed}
 
 
 @kind(
@@ -145,7 +155,7 @@ def text_test(node: ast.expr, site: Site) -> Iterator[Edit]:
             yield site.replace(node, f"{sought} in {text}", 0.15)
 
 
-def name_here(type_name: str, site: Site) -> str:
+def _name_here(type_name: str, site: Site) -> str:
     """How the site's file can write a class: by its name, or through a module that it takes classes from."""
     if is_in_reach(type_name, site):
         return type_name

@@ -23,6 +23,11 @@ _CONFUSED_TEXT = (
     {"ascii", "utf-8", "latin-1"},
     {"\\n", "\\r\\n"},
 )
+_NUMBER_IN_PROSE = re.compile(r"(?<![\w.])[1-9]\d{0,6}(?![\w.])")
+# Limits that keep a table or a long text from flooding the search.
+_LONGEST_CONSTANT = 40
+_MOST_DIFFERENCES = 24
+_MOST_PLACES = 4
 _LONGEST_COLLECTION = 40
 _MOST_CONSTANTS = 150
 
@@ -34,7 +39,11 @@ def constants_near(site: Site, of_type: type) -> dict[object, float]:
         if type(value) is of_type:
             found[value] = 0.15
     for node in site.scope[: 4 * _MOST_CONSTANTS]:
-        if isinstance(node, ast.Constant) and type(node.value) is of_type and len(str(node.value)) <= 40:
+        if (
+            isinstance(node, ast.Constant)
+            and type(node.value) is of_type
+            and len(str(node.value)) <= _LONGEST_CONSTANT
+        ):
             found[node.value] = 1
     return found
 
@@ -52,15 +61,20 @@ def number(node: ast.Constant, site: Site) -> Iterator[Edit]:
     if value >= 10 or isinstance(value, float):
         options |= {value * 10: 0.15, value / 10 if value % 10 else value // 10: 0.15}
     options |= {other: 0.3 for group in _CONFUSED_NUMBERS if value in group for other in group}
-    guesses = {repr(other): odds for other, odds in constants_near(site, type(value)).items()}
-    guesses |= dict.fromkeys(re.findall(r"(?<![\w.])[1-9]\d{0,6}(?![\w.])", site.known.symptom.prose), 0.5)
-    guesses |= {repr(value + 2): 1, repr(value - 2): 1, "0": 1, "1": 1}
-    written = dict(shared(guesses, 0.2)) | {repr(new): odds for new, odds in options.items()}
+    written = dict(shared(_guessed_numbers(value, site), 0.2))
+    written |= {repr(new): odds for new, odds in options.items()}
     sign = site.parent(node)
     if isinstance(sign, ast.BinOp) and isinstance(sign.op, ast.Add | ast.Sub) and node is sign.right:
         written = {new: odds for new, odds in written.items() if new[0] != "-"}  # nobody writes `a + -1`
     for new, odds in written.items():
         yield site.replace(sign if isinstance(sign, ast.UnaryOp) and new == "0" else node, new, odds)
+
+
+def _guessed_numbers(value: float, site: Site) -> dict[str, float]:
+    """Those of the file and of the issue's prose, and a few that are plain."""
+    guesses = {repr(other): odds for other, odds in constants_near(site, type(value)).items()}
+    guesses |= dict.fromkeys(_NUMBER_IN_PROSE.findall(site.known.symptom.prose), 0.5)
+    return guesses | dict.fromkeys((repr(value + 2), repr(value - 2), "0", "1"), 1)
 
 
 @kind(ast.Constant, ("return f(a, strict=True)", "return f(a, strict=False)"))
@@ -86,13 +100,23 @@ def empty_value(node: ast.expr, site: Site) -> Iterator[Edit]:
 def differences(given: str, wanted: str) -> list[tuple[str, str]]:
     """Short pieces of the wrong output, each with what the right output has there."""
     found: list[tuple[str, str]] = []
-    for token in (r"\\.|\w+|.", r"\\.|."):
-        old, new = (re.findall(token, each[:400], re.DOTALL) for each in (given, wanted))
-        for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-            if tag != "equal":
-                for before, after in ((0, 0), (min(a, c, 1), 0), (0, 1)):
-                    found.append(("".join(old[a - before : b + after]), "".join(new[c - before : d + after])))
-    return [pair for pair in dict.fromkeys(found) if len(pair[0]) + len(pair[1]) <= 40][:24]
+    for token in (r"\\.|\w+|.", r"\\.|."):  # by words, then by characters
+        old, new = (re.findall(token, text, re.DOTALL) for text in (given, wanted))
+        found += _changed_pieces(old, new)
+    short = [(old, new) for old, new in dict.fromkeys(found) if len(old + new) <= _LONGEST_CONSTANT]
+    return short[:_MOST_DIFFERENCES]
+
+
+def _changed_pieces(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Each alone, with the token before it, and with the one after."""
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "equal":
+            continue
+        for before, after in ((0, 0), (min(start, new_start, 1), 0), (0, 1)):
+            yield (
+                "".join(old[start - before : end + after]),
+                "".join(new[new_start - before : new_end + after]),
+            )
 
 
 def string_body(node: ast.expr, site: Site) -> tuple[int, str] | None:
@@ -115,11 +139,15 @@ def wording(node: ast.expr, site: Site) -> Iterator[Edit]:
     for given, wanted in site.known.symptom.outputs:
         shows = any(piece in given for piece in re.split(r"\{.*?\}|%\w", body) if len(piece) > 1)
         for old, new in differences(given, wanted):
-            # Text that only this example has doesn't belong in the code.
-            odds = (0.4 if shows else 0.1) * (0.02 if re.search(r"\d", new) else 1)
-            places = [m.start() for m in re.finditer(re.escape(old), body)][:4] if old else [0, len(body)]
+            odds = 0.4 if shows else 0.1
+            if re.search(r"\d", new):
+                odds *= 0.02  # text that only this example has doesn't belong in the code
+            if old:
+                places = [found.start() for found in re.finditer(re.escape(old), body)][:_MOST_PLACES]
+            else:
+                places, odds = [0, len(body)], odds * 0.3
             for at in places:
-                yield site.splice(start + at, start + at + len(old), new, odds * (1 if old else 0.3))
+                yield site.splice(start + at, start + at + len(old), new, odds)
 
 
 @kind(
@@ -140,15 +168,20 @@ def string(node: ast.expr, site: Site) -> Iterator[Edit]:
         for width in ("", "02", "03", "04", "06", ".1", ".2", ".3"):
             options[body[: spec.start()] + width + body[spec.end() :]] = 0.15
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        near = {str(value): odds for value, odds in constants_near(site, str).items()}
-        near |= {other: 0.5 for other in site.known.symptom.quoted if likeness(body, other) > 0.4}
-        alike = {
-            repr(other)[1:-1]: odds * (0.1 + likeness(body, other)) + (likeness(body, other) > 0.6)
-            for other, odds in near.items()
-            if other != node.value and abs(len(other) - len(body)) < 12
-        }
-        options |= shared(alike, 0.4)
+        options |= shared(_alike_strings(node.value, body, site), 0.4)
     yield from (site.splice(start, start + len(body), new, odds) for new, odds in options.items())
+
+
+def _alike_strings(value: str, body: str, site: Site) -> dict[str, float]:
+    """From the file and from the issue, as they would be written. One that is nearly the same is a typo's."""
+    near = {str(other): odds for other, odds in constants_near(site, str).items()}
+    near |= {other: 0.5 for other in site.known.symptom.quoted if likeness(body, other) > 0.4}
+    alike = {}
+    for other, odds in near.items():
+        if other != value and abs(len(other) - len(body)) < 12:
+            closeness = likeness(body, other)
+            alike[repr(other)[1:-1]] = odds * (0.1 + closeness) + (1 if closeness > 0.6 else 0)
+    return alike
 
 
 @kind(
@@ -207,15 +240,19 @@ def elements(node: ast.expr, site: Site) -> Iterator[Edit]:
                 yield site.replace(node, f"{test} ({site.code(only)}, {new})", odds / 2)
         case ast.List(items) | ast.Tuple(items) | ast.Set(items) if 0 < len(items) <= _LONGEST_COLLECTION:
             end = site.source.end(items[-1])
-            gap = (
-                site.source.text[site.source.end(items[-2]) : site.source.start(items[-1])]
-                if items[1:]
-                else ""
-            )
             for new, odds in _further_elements(items, site):
-                yield site.splice(end, end, (gap if gap.strip() == "," else ", ") + new, odds)
-            if len(items) > 1 + isinstance(node, ast.Tuple):
+                yield site.splice(end, end, _separator(items, site) + new, odds)
+            fewest = 2 if isinstance(node, ast.Tuple) else 1  # a tuple of one would need its comma
+            if len(items) > fewest:
                 yield from (site.remove(item, items, 0.1) for item in items)
+
+
+def _separator(items: list[ast.expr], site: Site) -> str:
+    """As between the last two, which may each have a line."""
+    if len(items) < 2:
+        return ", "
+    gap = site.source.text[site.source.end(items[-2]) : site.source.start(items[-1])]
+    return gap if gap.strip() == "," else ", "
 
 
 def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, float]]:

@@ -15,6 +15,7 @@ from fixer_bot.generators.engine.suspects.observed import words
 
 Propose = Callable[[Any, Site], Iterable[Edit]]
 P = TypeVar("P", bound=Propose)
+_MOST_OPTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def kind(nodes: type[ast.AST] | UnionType, *examples: tuple[str, str], **given: 
     return register
 
 
-def shared(options: dict[str, float], total: float, most: int = 12) -> list[tuple[str, float]]:
+def shared(options: dict[str, float], total: float, most: int = _MOST_OPTIONS) -> list[tuple[str, float]]:
     """The likeliest options, scaled down to share `total`: the more there are, the less each one means."""
     best = sorted(options.items(), key=lambda option: -option[1])[:most]
     scale = total / max(1.0, sum(odds for _, odds in best))

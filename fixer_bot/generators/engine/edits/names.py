@@ -2,12 +2,12 @@
 
 import ast
 import builtins
-import sys
 from collections.abc import Iterator
 
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
+from fixer_bot.python.missing_imports import imports_for, standard_import
 from fixer_bot.python.source import last_name
 from fixer_bot.python.syntax import Function
 
@@ -59,19 +59,6 @@ _CONFUSED = [
         "replace astimezone",
     )
 ]
-_COMMON_IMPORTS = {
-    "collections": "OrderedDict defaultdict namedtuple deque Counter",
-    "collections.abc": "Mapping MutableMapping Sequence Iterable Iterator Callable",
-    "copy": "deepcopy",
-    "datetime": "date datetime timedelta timezone",
-    "decimal": "Decimal",
-    "fractions": "Fraction",
-    "functools": "partial reduce wraps lru_cache",
-    "io": "StringIO BytesIO",
-    "itertools": "chain islice zip_longest product groupby",
-    "math": "floor ceil sqrt",
-    "pathlib": "Path",
-}
 
 
 def _confused_with(name: str) -> list[str]:
@@ -84,7 +71,9 @@ def _compatible(site: Site, node: ast.expr, name: str) -> float:
         return 0.4
     if site.raises and any(f"'{each}'" in site.known.symptom.message for each in ours - theirs):
         return 1  # the exception complains of this value's type
-    return 1 if ours & theirs else 0.3 if site.families(node) & site.families(name) else 0.05
+    if ours & theirs:
+        return 1
+    return 0.3 if site.families(node) & site.families(name) else 0.05
 
 
 @kind(
@@ -95,26 +84,43 @@ def _compatible(site: Site, node: ast.expr, name: str) -> float:
 )
 def variable(node: ast.Name, site: Site) -> Iterator[Edit]:
     """Use another variable."""
-    name, options = node.id, {}
+    name = node.id
     if name in site.variables or isinstance(node.ctx, ast.Store):
-        for other in (*site.variables, *site.loop_variables):
-            fit = _compatible(site, node, other)
-            options[other] = (0.25 + likeness(name, other)) * (
-                6 * max(fit, 0.4) if other in site.unused else fit
-            )
-        if f"self.{name}" in site.values or f"self._{name}" in site.values:
-            options[f"self.{name}" if f"self.{name}" in site.values else f"self._{name}"] = 1
-    elif f"'{name}'" in site.known.symptom.message:  # the name isn't defined
-        known = [*site.variables, *site.source.globals, *dir(builtins)]
-        options = {other: 4 * likeness(name, other) ** 2 for other in known}
-        options |= {f"self.{name}": 4} if "self" in site.variables else {}
+        options = _other_variables(node, site)
+    elif f"'{name}'" in site.known.symptom.message:
+        options = _for_undefined(name, site)
     else:
-        alike = (other for other in site.source.globals if other[:1].isupper() == name[:1].isupper())
-        options = {other: likeness(name, other) for other in alike if likeness(name, other) > 0.3}
-        options |= {other: 1 for other in site.variables if likeness(name, other) > 0.5}
+        options = _for_global(name, site)
     options.pop(name, None)
     total = 0.2 if isinstance(node.ctx, ast.Store) or name == "self" else 0.7
     yield from (site.replace(node, new, odds) for new, odds in shared(options, total))
+
+
+def _other_variables(node: ast.Name, site: Site) -> dict[str, float]:
+    options = {}
+    for other in (*site.variables, *site.loop_variables):
+        fit = _compatible(site, node, other)
+        if other in site.unused:
+            fit = 6 * max(fit, 0.4)
+        options[other] = (0.25 + likeness(node.id, other)) * fit
+    for field in (f"self.{node.id}", f"self._{node.id}"):
+        if field in site.values:
+            return options | {field: 1}
+    return options
+
+
+def _for_undefined(name: str, site: Site) -> dict[str, float]:
+    known = [*site.variables, *site.source.globals, *dir(builtins)]
+    options = {other: 4 * likeness(name, other) ** 2 for other in known}
+    if "self" in site.variables:
+        options[f"self.{name}"] = 4
+    return options
+
+
+def _for_global(name: str, site: Site) -> dict[str, float]:
+    same_case = (other for other in site.source.globals if other[:1].isupper() == name[:1].isupper())
+    options = {other: likeness(name, other) for other in same_case if likeness(name, other) > 0.3}
+    return options | {other: 1 for other in site.variables if likeness(name, other) > 0.5}
 
 
 @kind(ast.Attribute, ("return a.start, b.stop", "return a.stop, b.stop"))
@@ -128,17 +134,18 @@ def attribute(node: ast.Attribute, site: Site) -> Iterator[Edit]:
         names = {name for about in seen for name in (about.methods if called else about.fields)}
     elif owner in site.source.globals:
         names |= site.source.attributes.get(owner, set())
-    missing = f"'{node.attr}'" in site.known.symptom.message
-    options = {
-        name: ((0.1 if f".{name}" in site.source.text else 0.02) + likeness(node.attr, name))
-        * _compatible(site, node, f"{owner}.{name}")
-        + 4 * missing * likeness(node.attr, name) ** 2
-        for name in sorted(names - {node.attr})
-    }
+    is_missing = f"'{node.attr}'" in site.known.symptom.message
+    options = {}
+    for name in sorted(names - {node.attr}):
+        closeness = likeness(node.attr, name)
+        familiarity = 0.1 if f".{name}" in site.source.text else 0.02
+        options[name] = (familiarity + closeness) * _compatible(site, node, f"{owner}.{name}")
+        if is_missing:
+            options[name] += 4 * closeness**2
     end = site.source.end(node)
     yield from (site.splice(end - len(node.attr), end, new, odds) for new, odds in shared(options, 0.7))
-    if node.attr in site.variables or node.attr.lstrip("_") in site.variables:
-        yield site.replace(node, node.attr.lstrip("_"), 0.5 * site.is_value(node))
+    if {node.attr, node.attr.lstrip("_")} & set(site.variables) and site.is_value(node):
+        yield site.replace(node, node.attr.lstrip("_"), 0.5)
 
 
 @kind(ast.Call, ("return min(a)", "return max(a)"), ("return a.lstrip()", "return a.strip()"))
@@ -161,17 +168,15 @@ def function(node: ast.Call, site: Site) -> Iterator[Edit]:
 def constant_for_variable(node: ast.Constant, site: Site) -> Iterator[Edit]:
     """Use a variable in place of a constant."""
     parent = site.parent(node)
-    keyword = parent.arg or "" if isinstance(parent, ast.keyword) else ""
-    options = {
-        name: _compatible(site, node, name) * (4 if name in site.unused else 0.15)
-        + 3 * (name.rpartition(".")[2].lstrip("_") == keyword)
-        for name in (*site.variables, *site.own_fields)
-    }
-    if not (isinstance(parent, ast.Compare) and node.value is None):
-        yield from (
-            site.replace(node, new, odds)
-            for new, odds in shared(options, 1.5 if site.unused else 0.3, most=6)
-        )
+    if isinstance(parent, ast.Compare) and node.value is None:
+        return
+    options = {}
+    for name in (*site.variables, *site.own_fields):
+        options[name] = _compatible(site, node, name) * (4 if name in site.unused else 0.15)
+        if isinstance(parent, ast.keyword) and parent.arg == name.rpartition(".")[2].lstrip("_"):
+            options[name] += 3
+    for new, odds in shared(options, 1.5 if site.unused else 0.3, most=6):
+        yield site.replace(node, new, odds)
 
 
 @kind(ast.Name | ast.Attribute, ("return a.value", "return a"), ("return a.size", "return a.size()"))
@@ -225,8 +230,9 @@ def lookup(node: ast.expr, site: Site) -> Iterator[Edit]:
                 yield site.replace(node, f"{mapping}.get({name})", 0.8)
                 for default in ("0", empty, "[]", "{}", name):
                     yield site.replace(node, f"{mapping}.get({name}, {default})", 0.15)
-                for default in ("[]", "{}", "set()") * isinstance(site.parent(node), ast.Attribute):
-                    yield site.replace(node, f"{mapping}.setdefault({name}, {default})", 0.6)
+                if isinstance(site.parent(node), ast.Attribute):
+                    for default in ("[]", "{}", "set()"):
+                        yield site.replace(node, f"{mapping}.setdefault({name}, {default})", 0.6)
         case ast.Attribute(owner, name, ast.Load()) if f"'{name}'" in symptom.message:
             for default, odds in (("None", 0.4), (empty, 0.1), ("False", 0.05), (site.code(owner), 0.1)):
                 found = f"getattr({site.code(owner)}, {site.source.literal(name)}, {default})"
@@ -241,19 +247,14 @@ def missing_import(node: ast.Name, site: Site) -> Iterator[Edit]:
     name = node.id
     if f"name '{name}' is not defined" not in site.known.symptom.message:
         return
-    lines = [f"from {module} import {name}" for module, has in _COMMON_IMPORTS.items() if name in has.split()]
-    lines += [f"import {name}"] * (name in sys.stdlib_module_names)
-    folder = site.source.path.rpartition("/")[0]
-    for path, source in site.known.sources.items():
-        match source.globals.get(name):
-            case ast.Import():
-                lines.append(f"import {name}")
-            case ast.ImportFrom(module, _, level) if not level:
-                lines.append(f"from {module} import {name}")
-            case ast.FunctionDef() | ast.ClassDef() | ast.Assign() if path.rpartition("/")[0] == folder:
-                module = path.rpartition("/")[2].removesuffix(".py").replace("__init__", "")
-                lines.append(f"from {'.' * bool(folder)}{module} import {name}")
-    yield from (Edit(site, (site.source.importing(line),), 2) for line in lines)
+    parent, tree = site.parent(node), site.known.tree
+    attributes = [parent.attr] if isinstance(parent, ast.Attribute) else []
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    found = [standard_import(name, attributes, is_called=is_called)]
+    if tree:
+        found = [*imports_for(name, tree, near=site.source.path, attributes=attributes, is_called=is_called)]
+    for rank, needed in enumerate(filter(None, found), start=1):
+        yield Edit(site, (site.source.importing(needed.statement),), 2 / rank)
 
 
 # Names that Python 3 no longer looks up, and operators that give the same result from either side.

@@ -43,10 +43,10 @@ def comparison(node: ast.Compare, site: Site) -> Iterator[Edit]:
     for left, operator, right in zip(
         [node.left, *node.comparators], node.ops, node.comparators, strict=False
     ):
-        singleton = isinstance(right, ast.Constant) and (right.value is None or isinstance(right.value, bool))
+        is_singleton = isinstance(right, ast.Constant) and isinstance(right.value, bool | None)
+        needs_identity = is_singleton and isinstance(operator, ast.Is | ast.IsNot)
         for new, odds in _COMPARISONS[type(operator)].items():
-            identity = isinstance(operator, ast.Is | ast.IsNot)
-            if not (singleton and identity and new[0] != "i"):
+            if new.startswith("is") or not needs_identity:
                 yield site.operator(left, right, new, odds)
 
 
@@ -56,7 +56,7 @@ def arithmetic(node: ast.BinOp | ast.AugAssign, site: Site) -> Iterator[Edit]:
     left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
     if site.families(left) != {"text"} or site.raises:
         for new, odds in _ARITHMETIC.get(type(node.op), {}).items():
-            yield site.operator(left, right, new + "=" * isinstance(node, ast.AugAssign), odds)
+            yield site.operator(left, right, f"{new}=" if isinstance(node, ast.AugAssign) else new, odds)
     if isinstance(node, ast.AugAssign):
         yield site.operator(left, right, "=", 0.15)
         if isinstance(node.op, ast.Add) and site.fits(left, "sequence"):
@@ -159,8 +159,9 @@ def off_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:
             odds = 0
         case _:
             odds = 0.08 * site.fits(node, "number")
-    if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant):
-        odds *= not isinstance(node.op, ast.Add | ast.Sub)  # changing that constant says the same
+    match node:
+        case ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant()):
+            return  # changing that constant says the same
     for step in ("+ 1", "- 1"):
         yield site.replace(node, f"{site.code(node, precedence.SUM)} {step}", odds)
 
@@ -190,17 +191,23 @@ def missing_operand(node: ast.expr, site: Site) -> Iterator[Edit]:
     """Bring another number into a calculation."""
     if not site.is_value(node) or site.is_tested(node) or isinstance(site.parent(node), ast.Attribute):
         return
-    for other in site.scope if isinstance(node, ast.Call | ast.Attribute | ast.Subscript) else ():
-        if isinstance(other, ast.BinOp) and node not in (other.left, other.right):
-            # A value of the same sort has this operand a little further on.
-            for side in (each for each in (other.left, other.right) if type(each) is type(node)):
-                text, start = site.source.code(other), site.source.start(side) - site.source.start(other)
-                if last_name(side) == last_name(node):
-                    rest = text[start + len(site.source.code(side)) :]
-                    yield site.replace(node, text[:start] + site.source.code(node) + rest, 0.3)
+    if isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
+        yield from (site.replace(node, code, 0.3) for code in _as_its_like_is_used(node, site))
     names = [name for name in site.variables if site.fits(name, "number")][:8]
     for name in names:
         odds = (0.4 if name in site.unused else 0.06) * site.fits(node, "number") / len(names)
         for operator in "+-*/":
             needed = precedence.SUM if operator in "+-" else precedence.PRODUCT
             yield site.replace(node, f"{site.code(node, needed)} {operator} {name}", odds)
+
+
+def _as_its_like_is_used(node: ast.expr, site: Site) -> Iterator[str]:
+    """For `int(b)`, where the function also has `sign * int(a)`: `sign * int(b)`."""
+    source = site.source
+    for other in site.scope:
+        if not isinstance(other, ast.BinOp) or node in (other.left, other.right):
+            continue
+        for side in (other.left, other.right):
+            if type(side) is type(node) and last_name(side) == last_name(node):
+                before = source.text[source.start(other) : source.start(side)]
+                yield before + source.code(node) + source.text[source.end(side) : source.end(other)]

@@ -1,6 +1,13 @@
 """The conditions that may fill a sketch, made from the values seen at its statement.
 
-None compares with a value from the issue: that would fit the example and nothing else.
+For `if <open>: return None` before `return prices[0]`, where `prices` was a list:
+
+1. The subjects are what a condition may be about: `prices` most of all, as the statement uses it.
+2. Each gives the conditions that suit its type: `not prices`, `len(prices) < 2`, `isinstance(prices, list)`.
+3. The statement adds what it takes for granted, `len(prices) <= 0`, and the file lends its other conditions.
+
+Each comes with its negation, and with odds for both. None compares with a value from the issue: that would
+fit the example and nothing else.
 """
 
 import ast
@@ -22,7 +29,7 @@ _FILLED = 0.75  # with so many conditions to choose from, one fits by chance mor
 
 
 @dataclass(frozen=True)
-class _Test:
+class _Condition:
     holds: str
     fails: str
     odds: float
@@ -45,16 +52,16 @@ def _conditions(site: Site) -> list[tuple[tuple[str, str], float]]:
     known |= {f"{clause} is None" for clause in known}
     options: dict[tuple[str, str], float] = {}
     for test in _tests(site):
-        if test.holds not in known and test.fails not in known:
-            for pair, odds in (
-                ((test.holds, test.fails), test.odds),
-                ((test.fails, test.holds), test.negated_odds),
-            ):
-                options[pair] = max(odds * _aptness(test, site), options.get(pair, 0))
+        if test.holds in known or test.fails in known:
+            continue
+        plain, negated = (test.holds, test.fails), (test.fails, test.holds)
+        aptness = _aptness(test, site)
+        options[plain] = max(aptness * test.odds, options.get(plain, 0))
+        options[negated] = max(aptness * test.negated_odds, options.get(negated, 0))
     return sorted(options.items(), key=lambda option: -option[1])[:_MOST]
 
 
-def _aptness(test: _Test, site: Site) -> float:
+def _aptness(test: _Condition, site: Site) -> float:
     """A test of a type that the example never varies just switches code off, unless a type is the trouble."""
     symptom = site.known.symptom
     is_about_types = symptom.raised in ("TypeError", "AttributeError") or symptom.wanted_error
@@ -80,81 +87,83 @@ def _subjects(site: Site) -> dict[str, float]:
     return {name: odds for name, odds in subjects.items() if name not in ("self", "cls")}
 
 
-def _tests(site: Site) -> Iterator[_Test]:
+def _tests(site: Site) -> Iterator[_Condition]:
     subjects = _subjects(site)
     for name, weight in subjects.items():
         for test in _about_one(name, site):
-            yield _Test(test.holds, test.fails, test.odds * weight, test.negated_odds * weight)
+            yield _Condition(test.holds, test.fails, test.odds * weight, test.negated_odds * weight)
     likeliest = sorted(subjects, key=lambda name: -subjects[name])[:8]
     for one, other in itertools.permutations(likeliest, 2):
         weight = subjects[one] * subjects[other]
         if site.fits(other, "sequence", "mapping", "set") and site.fits(one, "mapping", "set") < 1:
-            yield _Test(f"{one} in {other}", f"{one} not in {other}", 0.15 * weight, 0.2 * weight)
+            yield _Condition(f"{one} in {other}", f"{one} not in {other}", 0.15 * weight, 0.2 * weight)
         if site.fits(one, "number") and site.fits(other, "number"):
-            yield _Test(f"{one} < {other}", f"{one} >= {other}", 0.06 * weight, 0.06 * weight)
+            yield _Condition(f"{one} < {other}", f"{one} >= {other}", 0.06 * weight, 0.06 * weight)
         if site.fits(one, "number") and site.fits(other, "sequence", "text", "bytes"):
-            odds = weight * (
-                0.3 if f"{other}[" in site.source.code(site.function or site.statement) else 0.05
-            )
-            yield _Test(f"{one} >= len({other})", f"{one} < len({other})", odds, odds / 15)
+            is_indexed = f"{other}[" in site.source.code(site.function or site.statement)
+            odds = weight * (0.3 if is_indexed else 0.05)
+            yield _Condition(f"{one} >= len({other})", f"{one} < len({other})", odds, odds / 15)
         if one < other and site.families(one) == site.families(other):
-            yield _Test(f"{one} == {other}", f"{one} != {other}", 0.08 * weight, 0.04 * weight)
+            yield _Condition(f"{one} == {other}", f"{one} != {other}", 0.08 * weight, 0.04 * weight)
     yield from _from_statement(site)
     yield from _borrowed(site)
 
 
-def _about_one(name: str, site: Site) -> Iterator[_Test]:
+def _about_one(name: str, site: Site) -> Iterator[_Condition]:
     if site.fits(name, "none"):
         is_blamed = "None" in site.known.symptom.message or "None" in site.known.symptom.prose
-        yield _Test(f"{name} is None", f"{name} is not None", 1 if is_blamed else 0.35, 0.1)
+        yield _Condition(f"{name} is None", f"{name} is not None", 1 if is_blamed else 0.35, 0.1)
     else:
-        yield _Test(f"{name} is None", f"{name} is not None", 0, 0.03)
+        yield _Condition(f"{name} is None", f"{name} is not None", 0, 0.03)
     # Where the value was None, `not` would take in 0 and "" as well, which nothing has asked for.
     is_none_alone = site.families(name) == {"none"} and not site.known.symptom.raised
-    yield _Test(f"not {name}", name, 0.3 if is_none_alone else 0.6, 0.25 if site.fits(name, "bool") else 0.05)
+    yield _Condition(
+        f"not {name}", name, 0.3 if is_none_alone else 0.6, 0.25 if site.fits(name, "bool") else 0.05
+    )
     if site.fits(name, "number"):
-        yield _Test(f"{name} == 0", f"{name} != 0", 0.65, 0.02)
-        yield _Test(f"{name} < 0", f"{name} >= 0", 0.4, 0.04)
-        yield _Test(f"{name} <= 0", f"{name} > 0", 0.2, 0.04)
-        yield _Test(f"{name} == 1", f"{name} != 1", 0.04, 0.01)
+        yield _Condition(f"{name} == 0", f"{name} != 0", 0.65, 0.02)
+        yield _Condition(f"{name} < 0", f"{name} >= 0", 0.4, 0.04)
+        yield _Condition(f"{name} <= 0", f"{name} > 0", 0.2, 0.04)
+        yield _Condition(f"{name} == 1", f"{name} != 1", 0.04, 0.01)
     if site.fits(name, *_SIZED):
-        yield _Test(f"len({name}) < 2", f"len({name}) > 1", 0.1, 0.05)
+        yield _Condition(f"len({name}) < 2", f"len({name}) > 1", 0.1, 0.05)
     if site.fits(name, "text"):
-        yield _Test(f"not {name}.strip()", f"{name}.strip()", 0.1, 0)
-        yield _Test(f"not {name}.isdigit()", f"{name}.isdigit()", 0.02, 0.02)
+        yield _Condition(f"not {name}.strip()", f"{name}.strip()", 0.1, 0)
+        yield _Condition(f"not {name}.isdigit()", f"{name}.isdigit()", 0.02, 0.02)
     seen = site.values.get(name, set())
     for each in sorted({*seen, *site.source.checked_types, "str", "dict", "list", "int"}):
         if is_in_reach(each, site):
             check = f"isinstance({name}, {each})"
             is_usual = each in site.source.checked_types or each in site.known.symptom.names
             odds = 0.15 if is_usual else 0.04
-            yield _Test(check, f"not {check}", odds * (each in seen or not seen), odds * (seen != {each}))
+            may_hold, may_fail = each in seen or not seen, seen != {each}
+            yield _Condition(check, f"not {check}", odds if may_hold else 0, odds if may_fail else 0)
     if site.fits(name, "callable"):
-        yield _Test(f"callable({name})", f"not callable({name})", 0.1, 0.05)
+        yield _Condition(f"callable({name})", f"not callable({name})", 0.1, 0.05)
 
 
-def _from_statement(site: Site) -> Iterator[_Test]:
+def _from_statement(site: Site) -> Iterator[_Condition]:
     """What the statement takes for granted."""
     for node in own_nodes(site.statement):
         match node:
             case ast.Subscript(owner, key) if not isinstance(key, ast.Slice):
                 whole, part = site.code(owner, precedence.BIT_OR), site.code(key, precedence.BIT_OR)
                 if site.fits(owner, "mapping", "object"):
-                    yield _Test(f"{part} not in {whole}", f"{part} in {whole}", 0.6, 0.2)
+                    yield _Condition(f"{part} not in {whole}", f"{part} in {whole}", 0.6, 0.2)
                 if site.fits(owner, "sequence", "text", "bytes"):
-                    yield _Test(f"len({whole}) <= {part}", f"len({whole}) > {part}", 0.35, 0)
-                yield _Test(f"not {whole}", whole, 0.4, 0)
+                    yield _Condition(f"len({whole}) <= {part}", f"len({whole}) > {part}", 0.35, 0)
+                yield _Condition(f"not {whole}", whole, 0.4, 0)
             case ast.Attribute(owner, name) if f"'{name}'" in site.known.symptom.message:
                 whole = site.code(owner, precedence.BIT_OR)
                 check = f"hasattr({whole}, {site.source.literal(name)})"
-                yield _Test(f"not {check}", check, 0.3, 0)
-                yield _Test(f"{whole} is None", f"{whole} is not None", 0.8, 0)
+                yield _Condition(f"not {check}", check, 0.3, 0)
+                yield _Condition(f"{whole} is None", f"{whole} is not None", 0.8, 0)
             case ast.Call(ast.Attribute(owner, "remove" | "index" | "pop" | "split" | "append"), [item, *_]):
                 whole, part = site.code(owner, precedence.BIT_OR), site.code(item, precedence.BIT_OR)
-                yield _Test(f"{part} not in {whole}", f"{part} in {whole}", 0.5, 0.3)
+                yield _Condition(f"{part} not in {whole}", f"{part} in {whole}", 0.5, 0.3)
 
 
-def _borrowed(site: Site) -> Iterator[_Test]:
+def _borrowed(site: Site) -> Iterator[_Condition]:
     """Conditions from elsewhere in the file, about variables that exist here too."""
     here = {*site.variables, *site.loop_variables}
     counts = Counter(map(site.source.code, site.source.conditions))
@@ -164,7 +173,7 @@ def _borrowed(site: Site) -> Iterator[_Test]:
         if local and local <= here and node.lineno == node.end_lineno and last_name(node) not in here:
             is_related = (names_in(ast.walk(node)) - {"self"}) & names_in(ast.walk(site.statement))
             odds = (0.2 if is_related else 0.03) * min(3, counts[site.source.code(node)]) ** 0.5
-            yield _Test(site.code(node, precedence.NOT), _negated(node, site), odds, odds)
+            yield _Condition(site.code(node, precedence.NOT), _negated(node, site), odds, odds)
 
 
 def _negated(node: ast.expr, site: Site) -> str:

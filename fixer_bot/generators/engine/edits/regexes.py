@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from fixer_bot.generators.engine.edits.constants import string_body
 from fixer_bot.generators.engine.edits.kinds import kind, shared
@@ -66,31 +67,50 @@ def regex(node: ast.expr, site: Site) -> Iterator[Edit]:
         yield site.splice(start + at, start + end, new if is_raw else new.replace("\\", "\\\\"), odds)
 
 
-def _changes(token: str, following: str, site: Site) -> Iterator[tuple[int, int, str, float]]:
-    """Each is a span of the token, its replacement, and the odds."""
+class _Change(NamedTuple):
+    """A span of one token, and what replaces it."""
+
+    start: int
+    end: int
+    new: str
+    odds: float
+
+
+def _changes(token: str, following: str, site: Site) -> Iterator[_Change]:
     size = len(token)
-    yield from ((0, size, new, odds) for new, odds in _REPLACEMENTS.get(token, {}).items())
+    for new, odds in _REPLACEMENTS.get(token, {}).items():
+        yield _Change(0, size, new, odds)
+    yield from _of_repetition(token, following)
+    yield from _of_class(token, site)
+    if token[0] in "[(" or token in (r"\d", r"\w"):
+        yield from (_Change(0, 0, new, 0.04) for new in ("-?", "[-+]?", r"\s*"))
+
+
+def _of_repetition(token: str, following: str) -> Iterator[_Change]:
+    size = len(token)
     if counts := re.fullmatch(r"\{(\d+)(,?)(\d*)\}", token):
         low, high = int(counts[1]), int(counts[3] or counts[1])
         bounds = [(low - 1, high), (low + 1, high), (low, high + 1), (low, high - 1), (1, high), (low, "")]
-        yield from ((0, size, f"{{{a},{b}}}", 0.2) for a, b in bounds)
-        yield 0, size, "+", 0.15
+        yield from (_Change(0, size, f"{{{least},{most}}}", 0.2) for least, most in bounds)
+        yield _Change(0, size, "+", 0.15)
     elif token[0] not in "(|^$*+?{" and following[:1] not in ("*", "+", "?", "{"):
-        is_letter = token.isalnum()
-        yield from ((size, size, new, odds / (1 + 9 * is_letter)) for new, odds in (("?", 0.15), ("+", 0.15)))
-        yield size, size, "*", 0.025 * (not is_letter)
-    extra = [(_in_class(each), odds) for each, odds in shared(site.known.symptom.characters, 0.8, most=8)]
-    if token[0] == "[" and size > 2:
-        end = size - 1 - token.endswith("-]")
-        ranges = [(each, 0.2) for each in ("a-z", "A-Z", "0-9") if each not in token]
-        ranges += [("A-F", 0.4)] * ("a-f" in token) + [("a-f", 0.4)] * ("A-F" in token)
-        yield from ((end, end, new, odds) for new, odds in extra + ranges)
+        # A letter is mostly part of a word, which is not repeated.
+        quantifiers = {"?": 0.015, "+": 0.015} if token.isalnum() else {"?": 0.15, "+": 0.15, "*": 0.025}
+        yield from (_Change(size, size, new, odds) for new, odds in quantifiers.items())
+
+
+def _of_class(token: str, site: Site) -> Iterator[_Change]:
+    forgotten = shared(site.known.symptom.characters, 0.8, most=8)
+    further = [(_in_class(character), odds) for character, odds in forgotten]
+    if token in (r"\w", r"\d", r"\s"):
+        yield from (_Change(0, len(token), f"[{token}{new}]", odds / 2) for new, odds in further)
+    elif token[0] == "[" and len(token) > 2:
+        end = len(token) - len("-]" if token.endswith("-]") else "]")  # a hyphen must stay last
+        further += [(letters, 0.2) for letters in ("a-z", "A-Z", "0-9") if letters not in token]
+        further += [(letters.swapcase(), 0.4) for letters in ("a-f", "A-F") if letters in token]
+        yield from (_Change(end, end, new, odds) for new, odds in further)
         for member in re.finditer(r"\w-\w|\\\\?.|[^^]", token[1:-1]):
-            yield member.start() + 1, member.end() + 1, "", 0.08
-    elif token in (r"\w", r"\d", r"\s"):
-        yield from ((0, size, f"[{token}{new}]", odds / 2) for new, odds in extra)
-    if token[0] in "[(" or token in (r"\d", r"\w"):
-        yield from ((0, 0, new, 0.04) for new in ("-?", "[-+]?", r"\s*"))
+            yield _Change(member.start() + 1, member.end() + 1, "", 0.08)
 
 
 def _in_class(character: str) -> str:
@@ -108,7 +128,9 @@ def regex_flag(node: ast.Call, site: Site) -> Iterator[Edit]:
     if not site.source.code(node.func).startswith("re.") or not node.args:
         return
     position = _FLAGS_POSITION.get(last_name(node))
-    present = [each.value for each in node.keywords if each.arg == "flags"] + node.args[position or 9 :]
+    present = [each.value for each in node.keywords if each.arg == "flags"]
+    if position:
+        present += node.args[position:]
     for flag in ("re.IGNORECASE", "re.DOTALL", "re.MULTILINE", "re.ASCII"):
         if present:
             yield site.replace(present[0], f"{site.code(present[0])} | {flag}", 0.3)

@@ -2,6 +2,7 @@
 
 import ast
 import textwrap
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
@@ -73,26 +74,28 @@ def borrow_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
     """Add a statement that sibling code has."""
     if not site.stands_alone or not site.function:
         return
-    source, block = site.source, site.source.block(node)
-    present = {source.code(each) for each in block}
-    options: dict[tuple[str, bool], float] = {}
-    also = assigned(node)
+    source = site.source
+    present = {source.code(neighbour) for neighbour in source.block(node)}
+    above: dict[str, float] = defaultdict(float)
+    below: dict[str, float] = defaultdict(float)
     for donor, function, code in _donors(source, site.function):
-        if not works_here(donor, site, also) or source.code(donor) in present:
+        if not works_here(donor, site, assigned(node)) or source.code(donor) in present:
             continue
-        home = source.block(donor)
-        for is_after, at in ((False, home.index(donor) + 1), (True, home.index(donor) - 1)):
-            # Best of all is a donor whose neighbour is much like this statement.
-            beside = overlap(home[at], node) if 0 <= at < len(home) else 0
-            odds = 0.02 + 0.3 * overlap(function, site.function) + 0.1 * overlap(donor, node) + 2 * beside**2
-            if not is_after and opens(function, donor) and opens(site.function, node):
-                odds += 0.3 * isinstance(donor, ast.If)  # how its siblings begin
-            options[code, is_after] = options.get((code, is_after), 0) + odds
-    for is_after in (False, True):
-        if not (is_after and isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)):
-            here = {code: odds for (code, side), odds in options.items() if side == is_after}
-            for code, odds in shared(here, 0.6, most=8):
-                yield site.insert_after(code, odds) if is_after else site.insert_before(code, odds)
+        odds = 0.02 + 0.3 * overlap(function, site.function) + 0.1 * overlap(donor, node)
+        above[code] += odds + _like_a_neighbour(node, donor, 1, source)
+        below[code] += odds + _like_a_neighbour(node, donor, -1, source)
+        if isinstance(donor, ast.If) and opens(function, donor) and opens(site.function, node):
+            above[code] += 0.3  # how its siblings begin
+    yield from (site.insert_before(code, odds) for code, odds in shared(above, 0.6, most=8))
+    if not isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
+        yield from (site.insert_after(code, odds) for code, odds in shared(below, 0.6, most=8))
+
+
+def _like_a_neighbour(node: ast.stmt, donor: ast.stmt, step: int, source: Source) -> float:
+    """Best of all is a donor that stands beside a statement much like this one."""
+    home = source.block(donor)
+    position = home.index(donor) + step
+    return 2 * overlap(home[position], node) ** 2 if 0 <= position < len(home) else 0
 
 
 @lru_cache(maxsize=64)

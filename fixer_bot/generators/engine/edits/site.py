@@ -28,6 +28,7 @@ from fixer_bot.python.syntax import Function
 # A sketch is an edit whose condition is still open. It departs from the old code when the condition holds.
 WHEN, UNLESS = "__when__", "__unless__"
 
+_UNKNOWN_TYPE = 0.4
 _BUILT_IN_TYPES = {
     "int": "len int ord index find rfind count round",
     "float": "float total_seconds",
@@ -68,7 +69,11 @@ def _nodes(whole: ast.stmt) -> list[ast.AST]:
 
 @dataclass(frozen=True)
 class Edit:
-    """`odds` is how readily such an edit is a fault's true fix: 1 for `<` to `<=`, less for most."""
+    """`odds` is how readily such an edit is a fault's true fix: 1 for `<` to `<=`, less for most.
+
+    The odds that a kind gives are set by judgement, and rank its own edits. How much the kind as a whole is
+    trusted is fitted on real fixes: see `kinds.fitted_odds`.
+    """
 
     site: Site = field(compare=False, repr=False)
     splices: tuple[Splice, ...]
@@ -235,7 +240,9 @@ class Site:
     def fits(self, node: ast.expr | str, *families: str) -> float:
         """1 if the expression was of one of the families, 0 if it wasn't, and in between if unknown."""
         seen = self.families(node)
-        return float(bool(seen.intersection(families))) if seen else 0.4
+        if not seen:
+            return _UNKNOWN_TYPE
+        return 0 if seen.isdisjoint(families) else 1
 
     def is_tested(self, node: ast.expr) -> bool:
         """Whether only the expression's truth matters."""
@@ -309,7 +316,7 @@ class Site:
         given: list[Placed] = [*call.args, *(each for each in call.keywords if each.arg)]
         if not given:
             at = self.source.start(call.keywords[0]) if call.keywords else self.source.end(call) - 1
-            return self.splice(at, at, code + ", " * bool(call.keywords), odds)
+            return self.splice(at, at, f"{code}, " if call.keywords else code, odds)
         last = max(given, key=self.source.end)
         before = self.source.text[self.source.line_start(last.lineno) : self.source.start(last)]
         at = self.source.end(last)

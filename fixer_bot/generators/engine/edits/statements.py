@@ -12,6 +12,8 @@ from fixer_bot.python.syntax import Function
 
 _Compound = ast.If | ast.For | ast.While | ast.With
 _Exit = ast.Return | ast.Raise | ast.Break | ast.Continue
+_ABOVE, _BELOW = 0, 1  # a statement, as they index its `rows`
+_FURTHEST = 4
 
 
 def _neighbours(site: Site) -> tuple[list[ast.stmt], list[ast.stmt]]:
@@ -50,7 +52,8 @@ def lost_result(node: ast.Expr, site: Site) -> Iterator[Edit]:
         for target in (*owner, *call.args[:1]):
             if isinstance(target, ast.Name | ast.Attribute) and site.is_value(target):
                 yield site.splice(start, start, f"{site.code(target)} = ", 0.5)
-        yield site.splice(start, start, "await ", 1 if isinstance(site.function, ast.AsyncFunctionDef) else 0)
+        if isinstance(site.function, ast.AsyncFunctionDef):
+            yield site.splice(start, start, "await ", 1)
         if any(isinstance(each, ast.Yield) for each in site.scope):
             yield site.splice(start, start, "yield from ", 0.5)
     elif isinstance(call, ast.Compare) and isinstance(call.ops[0], ast.Eq):
@@ -109,11 +112,14 @@ def reorder(node: ast.stmt, site: Site) -> Iterator[Edit]:
         return
     start, end = source.rows(node)
     text = source.text[start:end].rstrip("\n") + "\n"
-    for side, neighbours in enumerate(_neighbours(site)):
-        for distance, other in enumerate(neighbours[:4], start=1):
-            if source.indent(other) is not None and not isinstance(other, _Exit) and (side or distance > 1):
-                at = source.rows(other)[side]
-                yield Edit(site, (Splice(start, end, ""), Splice(at, at, text)), 0.2 / distance)
+    before, after = _neighbours(site)
+    # To move it above its nearest neighbour is to move that one below it, which is that one's edit.
+    places = [(distance, other, _ABOVE) for distance, other in enumerate(before[1:_FURTHEST], start=2)]
+    places += [(distance, other, _BELOW) for distance, other in enumerate(after[:_FURTHEST], start=1)]
+    for distance, other, side in places:
+        if source.indent(other) is not None and not isinstance(other, _Exit):
+            at = source.rows(other)[side]
+            yield Edit(site, (Splice(start, end, ""), Splice(at, at, text)), 0.2 / distance)
 
 
 @kind(
@@ -134,19 +140,19 @@ def indentation(node: ast.stmt, site: Site) -> Iterator[Edit]:
     def moved(beside: ast.stmt, side: int, odds: float) -> Edit:
         at, text = source.rows(beside)[side], site.indented(code, like=beside)
         splices = [Splice(start, end, text)] if at == end else [Splice(start, end, ""), Splice(at, at, text)]
-        return Edit(site, tuple(splices), odds * (source.indent(beside) is not None))
+        return Edit(site, tuple(splices), 0 if source.indent(beside) is None else odds)
 
     if isinstance(parent, _Compound) and (before or after):
         if not after:
-            yield moved(parent, 1, 0.3)
+            yield moved(parent, _BELOW, 0.3)
         if not before:
-            yield moved(parent, 0, 0.2)
+            yield moved(parent, _ABOVE, 0.2)
     if before and isinstance(before[0], _Compound):
-        yield moved(before[0].body[-1], 1, 0.15)
+        yield moved(before[0].body[-1], _BELOW, 0.15)
         if isinstance(before[0], ast.If) and not before[0].orelse:
             yield site.enclose("else:", odds=0.15)
     if after and isinstance(after[0], _Compound):
-        yield moved(after[0].body[0], 0, 0.15)
+        yield moved(after[0].body[0], _ABOVE, 0.15)
 
 
 @kind(

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 
 from fixer_bot.python.source import Source
 from fixer_bot.python.syntax import Function, parse
+from fixer_bot.repo.tree import Tree
 from fixer_bot.running.worker.search.records import CheckRun, LineRecord, TraceRecord
 
 Line = tuple[str, int]
@@ -160,6 +161,7 @@ class Knowledge:
     sources: Mapping[str, Source]
     trace: Trace = field(default_factory=Trace)
     symptom: Symptom = field(default_factory=Symptom)
+    tree: Tree | None = None  # the whole project
 
     @cached_property
     def functions(self) -> Mapping[str, list[Function]]:

@@ -27,8 +27,8 @@ from fixer_bot.generators.engine.weighing.merits import Coincidence, Merits, wor
 # Chosen from the table that `tools.engine.fit_decision` prints (docs/benchmarks/repair.md).
 NEEDED_SHARE = 0.65
 # The rest are set by judgement, as too few cases turn on them for a fit.
-_LOOKALIKE = 1 / 4  # the chance that an edit of another kind or place differs from one that it seems to match
-_UNTRIED = 1 / 3  # what a candidate that was never run is expected to keep of its prior
+LOOKALIKE = 1 / 4  # the chance that an edit of another kind or place differs from one that it seems to match
+UNTRIED = 1 / 3  # what a candidate that was never run is expected to keep of its prior
 _NEGLIGIBLE_RIVAL = 0.15  # beside the leader
 _RIVALS_SHARE = 0.15
 MOST_RIVALS = 3
@@ -96,7 +96,7 @@ class Solution:
         for survivor in self.survivors:
             edit = survivor.candidate.edits[0]
             by_way.setdefault((edit.site.statement, edit.kind), survivor.weight)
-        return _LOOKALIKE * (sum(by_way.values()) - self.weight)
+        return LOOKALIKE * (sum(by_way.values()) - self.weight)
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Standing:
     @property
     def unjudged(self) -> float:
         """The weight allowed for candidates that were not run, and for differences that were not seen."""
-        return _UNTRIED * self.untried + self.solutions[0].lookalikes
+        return UNTRIED * self.untried + self.solutions[0].lookalikes
 
     def share_of(self, solution: Solution) -> float:
         """The chance that it is the true fix."""
