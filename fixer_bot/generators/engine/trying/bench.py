@@ -90,7 +90,7 @@ class ForkingBench:
             self._timeout = self._hang_work = _HANG_LIMIT
             self._run_work = _FORK
         else:
-            self._timeout = _SHORTEST_LIMIT + _HANG_FACTOR * warmed["cpu_seconds"]
+            self._timeout = _SHORTEST_LIMIT + _HANG_FACTOR * max(warmed["cpu_seconds"], warmed["work"])
             self._hang_work = _SHORTEST_LIMIT + _HANG_FACTOR * warmed["work"]
             self._run_work = warmed["work"] + (_SWAP if warmed["is_repeatable"] else _FORK)
         self._import_work = _COLLECTION if is_pytest else _IMPORT

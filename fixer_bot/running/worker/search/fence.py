@@ -38,8 +38,11 @@ def fence_in() -> None:
     def require_inside(path: int | str | bytes) -> None:
         if isinstance(path, int):  # a file that is open already
             return
-        place = os.path.join(os.path.abspath(os.fsdecode(path)), "")
-        if not (place.startswith(allowed) or os.path.realpath(place).startswith(allowed)):
+        place = os.path.abspath(os.fsdecode(path))
+        if not (is_allowed(place) or is_allowed(os.path.realpath(place))):
             raise PermissionError(f"a candidate may not change {place}")
+
+    def is_allowed(place: str) -> bool:
+        return os.path.join(place, "").startswith(allowed)
 
     sys.addaudithook(check)
