@@ -1,9 +1,10 @@
 """An issue, and what was understood of it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fixer_bot.issue.cleaning import visible
 
@@ -15,11 +16,18 @@ Relation = Literal[
     "differs",  # anything but `value`
     "same",  # the value of another step
     "like",  # the type of another step
-    "counts",  # gives a number of things, if what it gives now is the number `instead_of`
+    "counts",  # `value` things, which may be the result or its length
+    "replaces",  # the output of today, with the word `value` in place of `instead_of`
     "is_a",
     "includes",
     "excludes",
 ]
+Strength = Literal[
+    "stated",  # "it should be `10`"
+    "implied",  # "I expect the doubled number, `10`"; also a title, and the output of an older version
+    "possible",  # any other value in the issue
+]
+IN_A_SENTENCE = -1  # the `block` of an output that was not pasted
 
 
 @dataclass(frozen=True)
@@ -33,21 +41,38 @@ class Step:
     quoted: bool = False  # a definition that may be the project's own source, pasted for reference
     in_prose: bool = False  # named in a sentence, so it may not be meant to run
     prepares: bool = False  # added by fixer-bot, such as an import that the issue leaves out
+    command: str = ""  # the line typed in a terminal, which `source` runs once the example is prepared
+    path: str = ""  # the file that the issue says it stands in
+
+
+class Output(NamedTuple):
+    """What the issue says that it gets."""
+
+    block: int
+    text: str
+
+
+class File(NamedTuple):
+    """One that the issue pastes with its name."""
+
+    path: str
+    text: str
 
 
 @dataclass(frozen=True)
-class Wish:
-    """Something that the issue says should happen, not yet tied to what really does."""
+class Expectation:
+    """Something that the issue may want, not yet tied to what really happens."""
 
     relation: Relation
     value: str = ""
     block: int = 0
     step: int | None = None  # where the issue leaves no doubt
     subject: str = ""  # an expression or name that the sentence is about
-    words: str = ""  # the sentence up to the value
+    words: str = ""  # the sentence up to the value, or around the block
     instead_of: str = ""
     other: int | None = None  # the step to be the same as
-    tentative: bool = False  # counts only if no plainer wish does
+    strength: Strength = "stated"
+    is_pasted: bool = False  # it stands in a block or a table, and not in a sentence
 
 
 @dataclass(frozen=True)
@@ -65,6 +90,11 @@ class Check:
     was: str = ""  # what the step does on the base
     timed_out: bool = False  # there it doesn't finish
 
+    @property
+    def is_guess(self) -> bool:
+        """A patch that meets it is proven, and one that doesn't is only warned."""
+        return self.broken and not self.firm and self.relation != "differs"
+
 
 @dataclass(frozen=True)
 class Example:
@@ -72,11 +102,12 @@ class Example:
 
     kind: Literal["code", "pytest", "command"]
     steps: tuple[Step, ...] = ()
-    wishes: tuple[Wish, ...] = ()
-    outputs: tuple[tuple[int, str], ...] = ()  # what the issue says it gets, by block; -1 for a sentence
+    expectations: tuple[Expectation, ...] = ()
+    outputs: tuple[Output, ...] = ()
     target: str = ""  # the command, or the test id; empty where `steps` are the test
     supplied: bool = False  # given on purpose, so any failure is the failure meant
     checks: tuple[Check, ...] = ()
+    files: tuple[File, ...] = ()
 
     @property
     def source(self) -> str:
@@ -86,7 +117,23 @@ class Example:
     def weak(self) -> bool:
         """Whether the issue only shows what is wrong, so that passing proves little."""
         broken = [check for check in self.checks if check.broken]
-        return bool(broken) and all(check.weak for check in broken)
+        return bool(broken) and all(check.weak or not check.firm for check in broken)
+
+    def label(self, index: int) -> str:
+        """A step as the issue writes it."""
+        return self.steps[index].command or self.steps[index].source
+
+    def with_steps_added(self, added: Mapping[int, Sequence[Step]]) -> "Example":
+        """With steps put before the step of each index, and the expectations still on their own steps."""
+        steps: list[Step] = []
+        moved: dict[int | None, int | None] = {None: None}
+        for index, step in enumerate(self.steps):
+            steps += added.get(index, ())
+            moved[index] = len(steps)
+            steps.append(step)
+        steps += added.get(len(self.steps), ())
+        expectations = (replace(it, step=moved[it.step], other=moved[it.other]) for it in self.expectations)
+        return replace(self, steps=tuple(steps), expectations=tuple(expectations))
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from fixer_bot.issue.example.finding import examples_in
 from fixer_bot.issue.front_matter import issue_number, split_front_matter
 from fixer_bot.issue.model import Example, Issue
 from fixer_bot.issue.reports import findings_in, frames_in
+from fixer_bot.issue.sentences import sentences_of
 
 SIZE_LIMIT = 2**20
 _TITLE_LIMIT = 200
@@ -110,7 +111,7 @@ def _split_title(text: str) -> tuple[str, str]:
         return _HEADING.sub("", first).strip(), rest.lstrip("=")
     outside_code = "\n".join(visible(text).split("```")[::2])
     line = next((line for line in outside_code.split("\n") if _is_prose(line)), "Untitled issue")
-    sentence = re.split(r"(?<=[.?!]) ", line.strip().lstrip("# "), maxsplit=1)[0]
+    sentence = sentences_of(line.strip().lstrip("# \t")[:_TITLE_LIMIT])[0]
     if not visible(text).strip():
         return "", ""
     return sentence if len(sentence) <= 100 else sentence[:100].rpartition(" ")[0] + " ...", text

@@ -1,13 +1,19 @@
-"""Markdown tables of inputs and what they should give."""
+"""Markdown tables of inputs and what they should give.
+
+| input | expected | got |
+|-------|----------|-----|       with `double` named in the issue:
+| 5     | 10       | 7   |       `double(5)` gives 7, and should give 10
+"""
 
 import ast
 import re
 
 from fixer_bot.issue import phrases
+from fixer_bot.issue.claims import Claim
 from fixer_bot.issue.example.snippets import expression_of
-from fixer_bot.issue.sentences import Claim
 
 _ACTUAL = re.compile(r"(?i)\b(actual|got|get|current|now|observed|result|output|return|gives)")
+_EVALUATED = ast.Call | ast.Subscript | ast.Attribute | ast.Compare
 _ROW_LIMIT = 150
 
 
@@ -30,13 +36,12 @@ def table_claims(text: str, mentioned: str, variables: set[str]) -> list[Claim]:
     claims = []
     for row in rows:
         subject = ""
-        if inputs and isinstance(
-            expression_of(row[0]), ast.Call | ast.Subscript | ast.Attribute | ast.Compare
-        ):
+        if inputs and isinstance(expression_of(row[0]), _EVALUATED):
             subject = row[0]
         elif inputs and not is_on_its_side:
             subject = f"{function}({', '.join(_argument(cell, variables) for cell in row[:inputs])})"
-        claims += [] if actual is None else [_claim(False, row[actual], subject)]
+        if actual is not None:
+            claims.append(_claim(False, row[actual], subject))
         claims.append(_claim(True, row[wanted], subject))
     return claims
 
@@ -63,7 +68,6 @@ def _cells(line: str) -> list[str]:
 
 
 def _claim(wanted: bool, cell: str, subject: str) -> Claim:
-    exception = phrases.EXCEPTION.search(cell)
-    return (
-        Claim(wanted, "raises", exception[0], subject) if exception else Claim(wanted, "gives", cell, subject)
-    )
+    if exception := phrases.EXCEPTION.search(cell):
+        return Claim(wanted, "raises", exception[0], subject, in_a_table=True)
+    return Claim(wanted, "gives", cell, subject, in_a_table=True)

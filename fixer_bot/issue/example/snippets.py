@@ -1,4 +1,8 @@
-"""Python as people paste it: scripts and transcripts, cut into statements."""
+"""Python as people paste it: scripts and transcripts, cut into statements.
+
+>>> double(5)
+7  # expected 10           Statement("double(5)", comment="expected 10", output="7")
+"""
 
 import ast
 import re
@@ -10,17 +14,25 @@ from itertools import dropwhile, takewhile
 
 from fixer_bot.issue import phrases
 from fixer_bot.python import syntax
+from fixer_bot.python.names import bound_anywhere, last_name
 from fixer_bot.text import NESTING_LIMIT, without_trailing_spaces
 
 PROMPT = re.compile(r"[ \t]*(?:>>>|In ?\[[\d ]*\]:)(?: |$|(?=[A-Za-z_]))")
 _CONTINUED = re.compile(r"[ \t]*\.\.\.:?(?: |$)")
 _OUT = re.compile(r"^Out ?\[\d*\]: ?")
+_NUMBERED = re.compile(r"[ \t]*In ?\[(\d+)\]")
 _MAGIC = re.compile(r"(?m)^(?:%timeit |%time |[%!].*|\$ .*)")
 _SENTENCE = re.compile(
     r"(?i)\n(?:expected\b|(?:(?:but|it|this|that|i|which) )+(?:should|expect|would))| \((?=expected|should)"
 )
 _RESULT = re.compile(r"\s*# *(=>|->|(?i:expected|actual|output|got|prints))")
 _LEAVES = re.compile(r"(exit|quit)(\(\))?")
+_OLD_PRINT = re.compile(r"(?m)^([ \t]*)print +([^\s(=#][^#\n]*)$")
+# Not "Note: f(x)" or "f(x) is wrong", though they parse.
+_MAY_BE_CODE = re.compile(r"(?![\w ]+: [^=]*$)(?!.* is (not )?[a-z]+$)[@\w(\[]")
+_GOES_ON = re.compile(r"[ \t)\]}]|(else|elif|except|finally)\b.*:")
+_OPERATION = re.compile(r"[a-z_]\w* *([-+*/|&^@]|==|\*\*) *\w+")
+_CONVERSIONS = ("print", "pprint", "str", "repr", "list", "len", "dict", "sorted")
 STATEMENT_LIMIT = 300
 _SIZE_LIMIT = 50_000
 _COMMENT_REACH = 40  # in lines
@@ -66,27 +78,29 @@ def shape(source: str) -> str:
 
 
 def bound_names(source: str) -> set[str]:
-    names = set()
-    for node in nodes_of(source):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.add(node.id)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.arg):
-            names.add(node.arg)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.ExceptHandler):
-            names.add(node.name or "")
-    return names
+    module = parsed(source)
+    return bound_anywhere(module) if module else set()
+
+
+def is_import(source: str) -> bool:
+    return source.startswith(("import ", "from "))
+
+
+def callees(source: str) -> list[str]:
+    """The names of the functions that a statement calls, outermost first, without `print` and its like."""
+    names = (last_name(node) for node in nodes_of(source) if isinstance(node, ast.Call))
+    return [name for name in names if name and name not in _CONVERSIONS]
 
 
 def mended(code: str) -> str | None:
-    """The code in a form that parses: word processors curl quotes and harden spaces."""
+    """The code in a form that parses: editors curl quotes and harden spaces, and Python 2 lingers."""
     if len(code) > _SIZE_LIMIT:
         return None
     code = textwrap.dedent(code).strip("\n")
     straight = code.translate(str.maketrans("\u2018\u2019\u201c\u201d\xa0", "''\"\" ", "\u200b\ufeff"))
-    forms = (code, straight, _MAGIC.sub("", without_trailing_spaces(straight)))
-    return next((each for each in forms if parsed(each)), None)
+    plain = _MAGIC.sub("", without_trailing_spaces(straight))
+    forms = (code, straight, plain, _OLD_PRINT.sub(r"\1print(\2)", plain))
+    return next((form for form in forms if parsed(form)), None)
 
 
 def is_script(code: str) -> bool:
@@ -100,6 +114,42 @@ def is_script(code: str) -> bool:
 
 def _acts(node: ast.AST) -> bool:
     return isinstance(node, ast.Call | ast.Subscript | ast.Attribute)
+
+
+def script_end(lines: list[str], start: int) -> int:
+    """Where the Python that starts on a line ends, among lines of any sort. `start` if there is none."""
+    end = at = start
+    while at < len(lines):
+        line = lines[at]
+        if line.startswith("# ") and at == end > start:  # a comment under code
+            end = at = at + 1
+        elif (line.startswith("# ") and any(lines[at + 1 : at + 2])) or (not line and at > start):
+            at += 1  # it belongs to the script only if more of that follows
+        elif after := _statement_end(lines, at, is_first=end == start):
+            end = at = after
+        else:
+            break
+        if at - end > _COMMENT_REACH:
+            break
+    return end
+
+
+def _statement_end(lines: list[str], start: int, *, is_first: bool) -> int | None:
+    if not _MAY_BE_CODE.match(lines[start]) or (is_first and re.fullmatch(r"[\w.]+", lines[start])):
+        return None
+    end, depth = start, 0
+    while end < len(lines):
+        line = lines[end]
+        is_inside = depth > 0 and end - start < _COMMENT_REACH
+        is_decorated = end > start and lines[end - 1].startswith("@")
+        if end > start and line and not (is_inside or is_decorated or _GOES_ON.match(line)):
+            break
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        end += 1
+    while not lines[end - 1]:
+        end -= 1
+    code = "\n".join(lines[start:end])
+    return end if is_script(code) or (not is_first and _OPERATION.fullmatch(code)) else None
 
 
 def statements_of(code: str) -> list[Statement]:
@@ -157,35 +207,54 @@ def _comment_over(lines: list[str], span: range) -> list[str]:
         return []
     before = reversed(lines[max(0, span[0] - 1 - _COMMENT_REACH) : span[0] - 1])
     paragraph = list(takewhile(str.strip, before))
-    opening = [line for line in paragraph if not line.startswith(("import ", "from "))][-1:]
+    opening = [line for line in paragraph if not is_import(line)][-1:]
     if not any(map(_is_comment, opening)):
         return []
     return list(takewhile(_is_comment, dropwhile(_is_code, paragraph)))[::-1]
 
 
+@dataclass
+class _Entry:
+    """What was typed at one prompt, and what came back."""
+
+    typed: list[str]
+    output: list[str]
+    indent: int
+    number: str  # IPython's
+
+    def take(self, line: str) -> None:
+        more = None if self.output else _CONTINUED.match(line)
+        if more and (line.strip() != "..." or len(self.typed) > 1 or _is_open(self.typed)):
+            self.typed.append(line[more.end() :])
+        elif not self.output and line.strip() and _is_open(self.typed):
+            self.typed.append(line[self.indent :])
+        else:
+            has_margin = line[: self.indent].isspace()
+            self.output.append(_OUT.sub("", line[self.indent :] if has_margin else line))
+
+
 def transcript_of(text: str) -> list[Statement]:
     """The inputs of a `>>>` or IPython session, each with the output under it."""
-    entries: list[tuple[list[str], list[str], int]] = []
+    entries: list[_Entry] = []
     for line in text.split("\n"):
         if prompt := PROMPT.match(line):
-            entries.append(([line[prompt.end() :]], [], len(line) - len(line.lstrip())))
+            number = _NUMBERED.match(line)
+            indent = len(line) - len(line.lstrip())
+            entries.append(_Entry([line[prompt.end() :]], [], indent, number[1] if number else ""))
         elif entries:
-            typed, output, indent = entries[-1]
-            more = None if output else _CONTINUED.match(line)
-            if more and (line.strip() != "..." or len(typed) > 1 or _is_open(typed)):
-                typed.append(line[more.end() :])
-            elif not output and line.strip() and _is_open(typed):
-                typed.append(line[indent:])
-            else:
-                output.append(_OUT.sub("", line[indent:] if line[:indent].isspace() else line))
+            entries[-1].take(line)
+    recalled = set(re.findall(r"\b_(\d+)\b", text))
     found: list[Statement] = []
-    for typed, output, _ in entries[:STATEMENT_LIMIT]:
-        if not _LEAVES.fullmatch(typed[0].strip()) and (statements := statements_of("\n".join(typed))):
-            *before, last = statements
-            shown, comment = _without_remark(
-                "\n".join(output).rstrip().strip("\n").replace("<BLANKLINE>", "")
-            )
-            found += [*before, Statement(last.source, f"{last.comment}\n{comment}".strip(), shown)]
+    for entry in entries[:STATEMENT_LIMIT]:
+        statements = statements_of("\n".join(entry.typed))
+        if not statements or _LEAVES.fullmatch(entry.typed[0].strip()):
+            continue
+        *before, last = statements
+        output = "\n".join(entry.output).rstrip().strip("\n").replace("<BLANKLINE>", "")
+        shown, comment = _without_remark(output)
+        found += [*before, Statement(last.source, f"{last.comment}\n{comment}".strip(), shown)]
+        if entry.number in recalled:  # IPython keeps the result of `In [7]` as `_7`
+            found.append(Statement(f"_{entry.number} = _"))
     return found
 
 

@@ -1,46 +1,80 @@
-"""The Python inside what a terminal shows: a shell session, pytest's report of a failure, a diff."""
+"""What a terminal shows: a shell session, pytest's report of a failure, a diff.
+
+$ cat > cart.py <<EOF        Entry(path="cart.py", code=...)
+$ python -c "print(1)"       Entry(code="print(1)", output="1")
+1
+$ shop total cart.json       Entry(command="shop total cart.json", output="220")
+220
+"""
 
 import re
 import shlex
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+# `$ `, `(venv) me@host:~/shop$ ` and the arrows of fancier prompts.
+SHELL_PROMPT = re.compile(r"(?m)^ ?(?:\([\w.-]+\) ?)?(?:[\w.@:~/-]{0,80} ?\$|[\u276f\u279c]{1,3}) +(?=\S)")
+_SHELLS = ("sh", "bash", "zsh", "shell", "console")
+_BARE_COMMAND = re.compile(r"\s*(?:python[\d.]*|pytest|py\.test|\./[\w.-]+) (?!=)")
 _PYTHON = re.compile(r"python[\d.]*+ ++")
-_INLINE = re.compile(r"""-c ++("(?:\\.|[^"\\])*+"|'[^']*+')\n?""", re.DOTALL)
-_MODULE = re.compile(r"-m ++([\w.]++)(.*)\n?")
+_INLINE = re.compile(r"""-c ++("(?:\\.|[^"\\])*+"|'[^']*+') *+(?:\n|\Z)""", re.DOTALL)
 _HERE = re.compile(r"""[^\n<]*+<<-? ?['"]?(\w++)['"]?[^\n]*+\n(.*?\n)(?:> )?\1 *$\n?""", re.S | re.M)
-_FILE = re.compile(r"[\w./-]+\.py\b")
-_TOOLS = ("pip", "pytest", "venv", "mypy", "ruff", "unittest")
+_CAT = re.compile(r"cat +(?:<<\S+ *)?(?:> *)?([\w./-]+)(?: *<<.*)? *")
+_ENTRY_LIMIT = 100
 
 
-def shell_entries(session: str) -> Iterator[tuple[str, str]]:
-    """The Python that each command runs, if any, and its output. No other command is ever run."""
-    files: dict[str, str] = {}
-    for entry in re.split(r"(?m)^\$ ", session):
-        command, _, output = entry.partition("\n")
-        here, file = _HERE.match(entry), _FILE.search(command[:300])
-        typed = re.sub(r"(?m)^> ?", "", here[2]) if here else ""
-        if command.startswith("cat ") and file:
-            files[file[0]] = typed or output
-        elif not (python := _PYTHON.match(entry)):
-            yield "", output
-        elif inline := _INLINE.match(entry, python.end()):
-            yield shlex.split(inline[1])[0], entry[inline.end() :]
-        elif here:
-            yield typed, entry[here.end() :]
-        elif module := _MODULE.match(entry, python.end()):
-            yield "" if module[1] in _TOOLS else _module_run(module[1], module[2]), output
-        else:
-            yield files.get(file[0], "") if file else "", output
+@dataclass(frozen=True)
+class Entry:
+    """A command and its output. `code` is the Python that it holds, or with `path` a file's content."""
+
+    command: str = ""
+    output: str = ""
+    code: str = ""
+    path: str = ""
 
 
-def _module_run(module: str, arguments: str) -> str:
-    try:
-        argv = [module, *shlex.split(arguments)]
-    except ValueError:
-        return ""
-    run = f"runpy.run_module({module!r}, run_name='__main__', alter_sys=True)"
-    return f"import runpy, sys\nsys.argv[:] = {argv!r}\n{run}"
+def is_session(text: str, language: str) -> bool:
+    if SHELL_PROMPT.match(text) or _BARE_COMMAND.match(text):
+        return True
+    return language in _SHELLS and bool(SHELL_PROMPT.search(text) or re.match(r"[a-z][\w-]* +[\w'\"-]", text))
+
+
+def shell_entries(session: str) -> Iterator[Entry]:
+    typed = SHELL_PROMPT.split(session)[1:] or _without_prompts(session)
+    written: set[str] = set()  # a `cat` of such a file shows a result, and not an input
+    for text in typed[:_ENTRY_LIMIT]:
+        entry = _entry(text)
+        if entry.path in written:
+            entry = Entry(f"cat {entry.path}", entry.code)
+        written.update(entry.command.replace(">", " ").split())
+        yield entry
+
+
+def _without_prompts(session: str) -> list[str]:
+    """A line is a command if it starts with the same program as the first, or with a usual one."""
+    if _HERE.match(session):
+        return [session]
+    program = re.escape(session.split()[0])
+    starts = rf"(?m)^(?=(?:{program}|python[\d.]*|pytest|echo|mkdir|touch|cd) )"
+    return [text for text in re.split(starts, session) if text.strip()]
+
+
+def _entry(text: str) -> Entry:
+    here = _HERE.match(text)
+    python = _PYTHON.match(text)
+    if python and (inline := _INLINE.match(text, python.end())):
+        return Entry(code=shlex.split(inline[1])[0], output=text[inline.end() :])
+    command, _, output = re.sub(r"\\\n(> )?\s*", "", text).partition("\n")
+    cat = _CAT.fullmatch(command)
+    if not here:
+        return Entry(code=output, path=cat[1]) if cat else Entry(command.strip(), output)
+    typed = re.sub(r"(?m)^> ?", "", here[2])
+    if cat:
+        return Entry(code=typed, path=cat[1])
+    if python and text[python.end()] in "-<":
+        return Entry(code=typed, output=text[here.end() :])
+    return Entry(f"{command}\n{typed}{here[1]}", text[here.end() :])
 
 
 def failed_test(report: str) -> str:
