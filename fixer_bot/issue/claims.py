@@ -46,8 +46,10 @@ _LEADS_TO_REFERENCE = re.compile(r"(?i)\b(same\b.{0,30}as|match|equal to|agree w
 _CONTINUES_A_LIST = re.compile(r"( for the \w+( \w+)?)?(,? and |,? or |, )")
 _AFTER_A_SUBJECT = re.compile(r" (to|should|must|call|method|function)\b")
 _PLURAL = re.compile(r" (?!as\b|is\b|was\b|this\b)[a-z]+s\b")
+_EMPHASIS = re.compile(r"(?<!\S)_([a-z]+)_(?= )")
 _PAST = re.compile(r"\b(returned|gave|printed|produced|was) $")
 _ORDINAL_AFTER = re.compile(r" (?:for|in|from) the (first|second|third|last|former|latter)\b")
+_CAPITALS = re.compile(r"\b[A-Z]{3,20}\b")
 _CUES = {
     "wanted": phrases.WANTS,
     "actual": phrases.TURNS,
@@ -55,9 +57,11 @@ _CUES = {
     "negate": phrases.NEGATES,
     "happens": phrases.HAPPENS,
     "condition": phrases.CONDITION,
+    "capitals": _CAPITALS,
 }
 _LENGTH_LIMIT = 1500  # of a sentence
 _REACH = 80  # how many characters before a word can bear on it
+_LONG_WISH = 10  # words; a value further than this from "should" is seldom what should be
 _SHORT_LEAD = 4  # under "Expected", a value after at most this many words is the expected one
 
 
@@ -82,7 +86,7 @@ def claims_in(prose: str, section: str = "") -> list[Claim]:
     """`section` is the role of the heading above. A subject that did something lasts to the next sentence."""
     subject = ""
     found: list[Claim] = []
-    for sentence in sentences_of(prose.replace("\u2019", "'")):
+    for sentence in sentences_of(_EMPHASIS.sub(r"\1", prose.replace("\u2019", "'"))):
         sentence = re.sub(r"(?i)\bshouldn't(?= (?:it|that|this|the|they|we|`))", "should", sentence)
         is_present = phrases.NOW.search(sentence) and not phrases.WANTS.search(sentence)
         mood = "actual" if section == "wanted" and is_present else section
@@ -160,9 +164,7 @@ class _Reader:
             after = self.sentence[token.end() : following.start() if following else None]
             self._follow_cues(before, at)
             mention = _Mention(value_of(token), self.sentence[: token.start()], before, after, not following)
-            if token["capitals"]:
-                self._take_word(mention)
-            elif self.mood != "condition":
+            if self.mood != "condition":
                 self._take(mention)
             at = token.end()
         self._follow_cues(self.sentence[at:], at)
@@ -199,6 +201,8 @@ class _Reader:
                 self.resumes = self.mood
                 self.mood = "actual" if self._wants else "wanted"
                 self.negated, self.has_value = False, False
+            elif cue == "capitals":
+                self._take_word(_CAPITALS.findall(rest)[0], self.sentence[: offset + start])
             elif cue == "negate":
                 self.negated = True
             elif cue == "condition" and self.mood == "wanted":
@@ -228,10 +232,10 @@ class _Reader:
         else:
             self._take_loose(mention)
 
-    def _take_word(self, mention: _Mention) -> None:
+    def _take_word(self, word: str, words: str) -> None:
         """A word in capitals may be part of an output, as in "ordered ASC, but it should be DESC"."""
         if not self.negated and self.mood in ("wanted", "actual"):
-            self.found.append(Claim(self._wants, "replaces", mention.text, "", mention.words, "", "implied"))
+            self.found.append(Claim(self._wants, "replaces", word, "", words, "", "implied"))
 
     def _take_exception(self, mention: _Mention) -> None:
         is_wanted = self._wants or (not self.mood and _is_wanted_afterwards(mention))
@@ -258,7 +262,9 @@ class _Reader:
 
     def _take_introduced(self, mention: _Mention) -> None:
         if self._wants:
-            is_remote = not self.mood and len(mention.words.split()) > _SHORT_LEAD
+            since_cue = mention.words[self.cues[-1] :] if self.cues else ""
+            is_remote = len(TOKEN.sub("", since_cue).split()) > _LONG_WISH
+            is_remote = is_remote or (not self.mood and len(mention.words.split()) > _SHORT_LEAD)
             self._add(True, self._relation(mention), mention, "implied" if is_remote else "stated")
         elif not self.negated:
             was_so = _PAST.search(mention.words) and phrases.EARLIER.search(mention.words)
@@ -297,7 +303,9 @@ class _Reader:
     def _claim(self, wanted: bool, relation: Relation, mention: _Mention) -> Claim:
         return Claim(wanted, relation, mention.text, self.subject, mention.words)
 
-    def _add(self, wanted: bool, relation: Relation, mention: _Mention, strength: Strength = "stated") -> None:
+    def _add(
+        self, wanted: bool, relation: Relation, mention: _Mention, strength: Strength = "stated"
+    ) -> None:
         self.has_value = True
         self.found.append(replace(self._claim(wanted, relation, mention), strength=strength))
 
@@ -305,7 +313,8 @@ class _Reader:
         if self.has_value and re.fullmatch(r" (back )?(for|from) ", mention.before):  # "7 for `double(5)`"
             value = self.found[-1].value
             self.found = [
-                replace(claim, subject=mention.text) if claim.value == value else claim for claim in self.found
+                replace(claim, subject=mention.text) if claim.value == value else claim
+                for claim in self.found
             ]
             return
         is_aside = re.search(r"\b(with|in|on|of|from|like|as|than) $", mention.before)

@@ -13,13 +13,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fixer_bot.issue import phrases
-from fixer_bot.issue.example.snippets import parsed
+from fixer_bot.issue.example.snippets import callees, parsed
 from fixer_bot.issue.layout import FILE_NAME, Block, Role, raw_blocks
 from fixer_bot.issue.sentences import sentences_of
 
 _VERSION = re.compile(r"(?<![\w.])v?(\d{1,4}(?:\.\d{1,4}){1,3})(?!\.?\w)")
 _LABEL_LENGTH = 80  # a longer sentence with a version in it is no label
 _LEAD_LENGTH = 300
+_LOOK_BACK = 20  # blocks
 _WORDS = ("heading", "prose")
 _CODE = ("script", "transcript", "command")
 
@@ -71,7 +72,9 @@ def _with_older_marked(blocks: list[Block]) -> list[Block]:
         lead = lead_of(blocks, number)
         if _VERSION.search(lead) or phrases.OLDER_LABEL.search(lead):
             label = lead if len(lead) <= _LABEL_LENGTH and "`" not in lead else ""
-        is_result = block.kind in ("transcript", "output") or (block.kind == "script" and _may_be_output(block))
+        is_result = block.kind in ("transcript", "output") or (
+            block.kind == "script" and _may_be_output(block)
+        )
         if not (label and is_result):
             continue
         if named := _VERSION.findall(label):
@@ -103,7 +106,7 @@ def _with_roles(blocks: list[Block]) -> list[Block]:
         role = block.role or lead or section
         if block.role == "older" and lead == "wanted":  # "In 1.3 it used to give:"
             role = "wanted"
-        if block.kind == "script" and has_code and not block.path and _may_be_output(block):
+        if block.kind == "script" and has_code and _may_be_output(block) and not _runs_again(block, found):
             follows_code = found[-1].kind in _CODE and not block.language.startswith("py")
             if follows_code or role in ("wanted", "older", "actual"):
                 block = replace(block, kind="output")
@@ -147,10 +150,22 @@ def _role_after(prose: str) -> Role:
     return "" if role == "wanted" and states_value else role
 
 
+def _runs_again(block: Block, earlier: list[Block]) -> bool:
+    """Whether a block calls the function that an earlier script ended with, and so is no repr."""
+    function = callees(block.text)[:1]
+    scripts = [other.text for other in earlier[-_LOOK_BACK:] if other.kind == "script"]
+    endings = [callees(script.rstrip().rpartition("\n")[2])[:1] for script in scripts]
+    return function in endings and "".join(function).islower()
+
+
 def _may_be_output(block: Block) -> bool:
     """`Point(1, 2)` and `MODE=dev` are Python, and are also what programs print."""
     module = parsed(textwrap.dedent(block.text))
-    if module is None or re.search(r"(?m)\bprint\(|^assert |\bimport .*\n(?s:.*)\(", block.text):
+    if (
+        module is None
+        or block.path
+        or re.search(r"(?m)\bprint\(|^assert |\bimport .*\n(?s:.*)\(", block.text)
+    ):
         return False
     if all(isinstance(statement, ast.Expr) for statement in module.body):
         return True

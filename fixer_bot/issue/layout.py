@@ -32,7 +32,9 @@ _HEADING = re.compile(
     r"|(?i:(expected|actual|observed|current)( \w+)?)"
 )
 _DECORATION = re.compile(r"\s*(={3,}|-{3,10}|</?(details|summary).*|)")
-_NAME_COMMENT = re.compile(rf"(?m)^(?:#|;|//|\.\.) *(?:-+ *)?(?i:file(?:name)?:? *|content of )?({FILE_NAME})[ :-]*$")
+_NAME_COMMENT = re.compile(
+    rf"(?m)^(?:#|;|//|\.\.) *(?:-+ *)?(?i:file(?:name)?:? *|content of )?({FILE_NAME})[ :-]*$"
+)
 _COMMENT_LABEL = re.compile(r"(?m)^# ?([A-Za-z][A-Za-z ']{2,30}|[^\n\d]{0,20}\d[\d.]+):? *\n(?=>>> |In \[)")
 _NUMBERED_CODE = re.compile(r"(?m)^ {0,3}\d+[.)] [^`\n]*+`([^`\n]++)`")
 _LABELLED = re.compile(r"(?im)^[#* \t]*((?:expected|actual|got|observed)(?: \w+)?)\**:\**[ \t]*\n?")

@@ -27,6 +27,7 @@ Strength = Literal[
     "implied",  # "I expect the doubled number, `10`"; also a title, and the output of an older version
     "possible",  # any other value in the issue
 ]
+WORKER_PACKAGE = "_fixer_bot_worker"  # from which prepared steps import, as `running/worker/boot.py` names it
 IN_A_SENTENCE = -1  # the `block` of an output that was not pasted
 
 
@@ -43,6 +44,7 @@ class Step:
     prepares: bool = False  # added by fixer-bot, such as an import that the issue leaves out
     command: str = ""  # the line typed in a terminal, which `source` runs once the example is prepared
     path: str = ""  # the file that the issue says it stands in
+    blamed: bool = False  # its block is introduced as the one that goes wrong
 
 
 class Output(NamedTuple):

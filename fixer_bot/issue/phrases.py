@@ -1,6 +1,6 @@
 """The words with which people say what happens and what should.
 
-These only put possible readings in order. Running the example decides among them: see `reproduction.readings`.
+These only put possible readings in order. Running the example decides: see `reproduction.readings`.
 """
 
 import re
@@ -38,6 +38,9 @@ EARLIER = _any_of(r"versions?|releases?|old(?:er)?|earlier|before|until|previous
 WRONG = _any_of(
     r"wrong\w*|incorrect\w*|inaccurate|invalid|bugs?|buggy|broken|off|unexpected\w*|strange|odd|weird|bad"
     r"|regress\w*|inconsistent\w*|should|ought|expect\w*|instead|fail\w*|but|not|\w+n't|miss\w+|los[et]s?"
+)
+REQUEST = re.compile(  # at the start of a title
+    r"(?i)\W*(add|allow|support|provide|implement|feature|enh|proposal|rfc|deprecate|docs?)\b"
 )
 SEVERAL_WRONG = _any_of(r"(?:both|all|these|neither)\b[^.\n]{0,40}\b(?:wrong|incorrect|off|broken|bad)")
 ALSO = _any_of(r"also|too|as well|same|similar\w*|likewise|both|ditto|affected")
@@ -79,8 +82,10 @@ CARRIES_ON = _any_of(
 SAME = _any_of(r"the same(?! (?:type|kind|error|exception))|identical|equivalent|agree|unchanged|untouched")
 CHANGES = _any_of(r"chang(?:e|ed)|modif(?:y|ied)|mutated?|affect(?:ed)?|touch(?:ed)?|matter|differ")
 LIKE = _any_of(r"as well|too|also|same (?:type|kind)")
-INCLUDES = _any_of(r"contains?|includes?|mentions?|appear|show up|such as|also \w+")
-ABOUT_THE_RESULT = _any_of(r"it|this|that|I|results?|output|answer|call|expect\w*|returns?|prints?|gives?")
+INCLUDES = _any_of(
+    r"contains?|includes?|mentions?|appear|show up|such as|also (?:return|give|print|show|list)"
+)
+ABOUT_THE_RESULT = _any_of(r"it|this|that|I|results?|output|answer|call|expect\w*|return\w*|prints?|gives?")
 SHOWS_THE_WANTED = _any_of(
     r"doctests?|docstring|(?<!not )(?<!n't )what (?:I|we)(?:'d)? (?:expect|want)|should pass"
 )

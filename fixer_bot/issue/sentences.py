@@ -22,7 +22,6 @@ _TOKENS = (
     r"\b(?:True|False|None|true|false|zero|empty(?: (?:list|string|dict\w*|tuple|set))?)\b",
     phrases.EXCEPTION.pattern,
     rf"(?<!\bthe )\b(?P<count>{'|'.join(NUMBER_WORDS[2:])})\b(?!-)",
-    r"\b(?P<capitals>[A-Z]{3,20})\b",
 )
 TOKEN = re.compile("|".join(_TOKENS))
 _SPELLED = {

@@ -1,23 +1,40 @@
-"""Running an issue's examples on the base. One counts only if it fails there in the way reported."""
+"""Running an issue's examples on the base. One counts only if it fails there in the way reported.
+
+prepare     add the files, the Django site and the names that the reporter had       preparing/
+observe     run it, and see what each step does                                      observation
+settle      choose the checks that fit both the issue and that run                   settling
+confirm     run it again with them; what differs from run to run is not held against a patch
+"""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 from fixer_bot.errors import BadInput, CannotRun
-from fixer_bot.issue.model import Check, Example, Frame, Issue
-from fixer_bot.issue.phrases import HANGS
+from fixer_bot.issue import phrases
+from fixer_bot.issue.example.snippets import is_import
+from fixer_bot.issue.model import Check, Example, Frame, Issue, Step
 from fixer_bot.issue.reports import frames_in
-from fixer_bot.repo.tree import Tree
-from fixer_bot.reproduction.imports import with_imports
-from fixer_bot.reproduction.oracle import Oracle
+from fixer_bot.python.modules import own_packages
+from fixer_bot.reproduction.evaluating import HANG_SECONDS, RETRACE_SECONDS, STEP_SECONDS, Evaluator
+from fixer_bot.reproduction.observation import Observation, ends_its_block
+from fixer_bot.reproduction.preparing import django
+from fixer_bot.reproduction.preparing.commands import runs_the_project, with_commands
+from fixer_bot.reproduction.preparing.displays import other_displays
+from fixer_bot.reproduction.preparing.names import with_names, without_comparisons
+from fixer_bot.reproduction.reported_errors import SLIPS
+from fixer_bot.reproduction.settling import Settlement
+from fixer_bot.reproduction.siblings import checks_for_sibling, sibling_examples
 from fixer_bot.reproduction.trial import described
 from fixer_bot.running.worker.judging import displayed
+from fixer_bot.running.worker.records import HANG, Questions, StepResult
 
 Lines = dict[str, set[int]]
-Run = Callable[..., dict[str, Any]]
-_SET_UP_FAULTS = ("ModuleNotFoundError", "FixtureLookupError", "NameError", "SyntaxError", "ImportError")
+_SET_UP_FAULTS = (*SLIPS, "FixtureLookupError")
+_NOT_FOUND = ("exit 126", "exit 127", "ModuleNotFoundError")
 
 
 @dataclass(frozen=True)
@@ -36,93 +53,205 @@ class Reproduction:
         return "\n".join(described(example, check, check.was) for example, check in broken)
 
 
-def reproduce(issue: Issue, base: Tree, run: Run) -> Reproduction:
-    settled, reasons = [], []
-    for example in issue.examples:
-        try:
-            settle = _settle_code if example.kind == "code" else _settle_whole
-            settled.append(settle(with_imports(example, base, issue.text), issue, base, run))
-        except CannotRun as error:
-            reasons.append(str(error))
-    if failing := [each for each in settled if any(check.broken for check in each[0].checks)]:
-        return _reproduced(failing)
-    if settled and not (reasons and any(example.supplied for example in issue.examples)):
-        return Reproduction("already_passes", "the example already does what the issue wants")
-    if reasons:
-        return Reproduction("cannot_run", reasons[0])
-    return Reproduction("no_example", "the issue has no example to run")
+class _Settled(NamedTuple):
+    example: Example
+    results: list[StepResult]
+
+    @property
+    def fails(self) -> bool:
+        return any(check.broken for check in self.example.checks)
 
 
-def _settle_code(
-    example: Example, issue: Issue, base: Tree, run: Run
-) -> tuple[Example, list[dict[str, Any]]]:
-    hangs = HANGS.search(issue.text) is not None
-    values = [wish.value for wish in example.wishes if wish.relation in ("gives", "prints", "differs")]
-    words = sorted({word for wish in example.wishes for word in re.findall(r"\w+", wish.words)})
-    observed = run(example, hangs, values=values, words=words)["steps"]
-    example = Oracle(example, observed, issue.text).settled()
-    reply = run(example, hangs, trace=True)
-    # What failed only this second time varies from run to run, and can't be held against a patch.
-    checks = [
-        replace(check, broken=not held, was=displayed(reply["steps"][check.step]))
-        for check, held in zip(example.checks, reply["checks"], strict=True)
-        if check.broken or held
-    ]
-    checks = [replace(check, timed_out=check.was.startswith("Hang:")) for check in checks]
-    imports = any(step.source.startswith(("import ", "from ")) for step in example.steps)
-    if not (example.supplied or imports or any(map(_reaches_project, reply["steps"]))):
-        raise CannotRun("the example runs none of this repository's code")
-    return replace(example, checks=tuple(checks)), reply["steps"]
+class Reproducer:
+    def __init__(self, evaluator: Evaluator, issue: Issue) -> None:
+        self._evaluator, self._base = evaluator, evaluator.tree
+        self._issue, self._text = issue, issue.text
+        self._seconds = HANG_SECONDS if phrases.HANGS.search(issue.text) else STEP_SECONDS
+
+    def reproduction(self) -> Reproduction:
+        settled: list[_Settled] = []
+        reasons: list[str] = []
+        for example in self._chosen():
+            try:
+                settled += (
+                    self._settle_code(example) if example.kind == "code" else [self._settle_whole(example)]
+                )
+            except CannotRun as error:
+                reasons.append(str(error))
+        if failing := [it for it in settled if it.fails]:
+            return _reproduced(failing)
+        if reasons:
+            return Reproduction("cannot_run", reasons[0])
+        if settled:
+            return Reproduction("already_passes", "the example already does what the issue wants")
+        return Reproduction("no_example", "the issue has no example to run")
+
+    def _chosen(self) -> list[Example]:
+        """A terminal session that runs the project stands in for the code that the issue pastes."""
+        given = [it for it in self._issue.examples if it.supplied or it.target]
+        pasted = [it for it in self._issue.examples if it not in given]
+        sessions = [it for it in pasted if any(step.command for step in it.steps)]
+        for session in sessions:
+            if runs_the_project(prepared := with_commands(session, self._base)):
+                return [*given, prepared]
+        scripts = [
+            with_commands(it, self._base) if it.kind == "code" else it for it in pasted if it not in sessions
+        ]
+        return [*given, *scripts]
+
+    def _prepared(self, example: Example) -> Example:
+        if example.kind == "code" and django.needs_django(example, self._base):
+            example = django.with_site(example, self._base, self._text)
+            return with_names(example, self._base, self._text, self._probe, django.USUAL_MODULES)
+        return with_names(without_comparisons(example, self._base), self._base, self._text, self._probe)
+
+    def _probe(self, sources: Sequence[str]) -> list[bool]:
+        reply = self._evaluator.run(Example("code", tuple(map(Step, sources))))
+        return [result["error"] is None for result in reply["steps"]]
+
+    def _settle_code(self, example: Example) -> list[_Settled]:
+        """The example, and those of its siblings."""
+        seen = self._observe(example := self._prepared(example))
+        if seen.unconfirmed or not seen.agreement:
+            others = map(self._observe, other_displays(example, self._base, self._text))
+            seen = max([seen, *others], key=lambda observation: observation.agreement)
+        settlement = Settlement(seen)
+        settled = _Settled(settlement.example(), seen.results)
+        if not settled.fails:
+            settlement.require_proof_of_passing()
+        had_failed, settled = settled.fails, self._confirmed(settled)
+        if had_failed and not settled.fails:
+            settlement.require_proof_of_passing()
+        if not (example.supplied or self._reaches_the_project(settled)):
+            raise CannotRun("the example runs none of this repository's code")
+        return [settled, *self._siblings(settled.example)]
+
+    def _observe(self, example: Example) -> Observation:
+        wished = [it for it in example.expectations if it.strength != "possible"]
+        variables = tuple(f"{it.subject} =" for it in wished)
+        looked_at = {it.step for it in wished if it.step is not None}
+        for index, step in enumerate(example.steps):
+            if step.in_prose or ends_its_block(example, index) or step.source.startswith(variables):
+                looked_at.add(index)
+        questions = Questions(
+            values=[it.value for it in wished if it.relation in ("gives", "prints", "differs")],
+            words=sorted({word for it in wished for word in re.findall(r"\w+", it.words)}),
+            look_at=sorted(looked_at),
+        )
+        reply = self._evaluator.run(example, self._seconds, ask=questions)
+        return Observation(example, reply["steps"], self._text)
+
+    def _confirmed(self, settled: _Settled) -> _Settled:
+        example = settled.example
+        hung = {check.step for check in example.checks if _timed_out(settled.results[check.step])}
+        seconds = RETRACE_SECONDS if hung else self._seconds
+        reply = self._evaluator.run(example, seconds, trace=True)
+        checks = []
+        for check, held in zip(example.checks, reply["checks"], strict=True):
+            was = displayed(reply["steps"][check.step])
+            is_unsteady = (
+                not held if not check.broken else held and (check.relation == "differs" or not check.firm)
+            )
+            if not is_unsteady:
+                checks.append(replace(check, broken=not held, was=was, timed_out=check.step in hung))
+        return _Settled(replace(example, checks=tuple(checks)), reply["steps"])
+
+    def _reaches_the_project(self, settled: _Settled) -> bool:
+        """Lines are not traced in an import or in another process, so those count as they are."""
+        is_framework = "django" in own_packages(self._base) or "pytest" in own_packages(self._base)
+        for step, result in zip(settled.example.steps, settled.results, strict=True):
+            if result["error"] and result["error"]["frames"]:
+                return True
+            if step.command or (result["lines"] and not step.prepares):
+                return True
+            if is_import(step.source) and not is_framework and not _is_standard(step.source):
+                return True
+        return False
+
+    def _siblings(self, example: Example) -> Iterator[_Settled]:
+        for sibling, bug in sibling_examples(example, self._base, self._text):
+            with suppress(CannotRun):
+                results = self._observe(sibling).results
+                if checks := checks_for_sibling(bug, results):
+                    yield self._confirmed(_Settled(replace(sibling, checks=checks), results))
+
+    def _settle_whole(self, example: Example) -> _Settled:
+        """Tests, or a command, which say for themselves what is right."""
+        example, whole = self._prepared(example), Check(0, "completes")
+        name = example.target or "the test"
+        trial = replace(example, checks=(whole,))
+        results = self._evaluator.run(trial, self._seconds, trace=True)["steps"]
+        failed = [result for result in results if result["error"]]
+        for result in failed:
+            self._require_started(example, result)
+        if not failed:
+            self._require_proof_of_passing(example, results)
+            return _Settled(trial, results)
+        if not (example.supplied or example.target) and "pytest" in own_packages(self._base):
+            raise CannotRun(f"`{name}` may be meant to fail, as an input for pytest; show the command to run")
+        checks = [
+            replace(whole, broken=True, was=displayed(failed[0]), timed_out=any(map(_timed_out, failed)))
+        ]
+        for result in failed:  # by name too, so that a failing test can't pass by being skipped
+            if result["test"] and ("::" in result["test"] or not example.target):
+                was = displayed(result)
+                checks.append(
+                    replace(whole, value=result["test"], broken=True, was=was, timed_out=_timed_out(result))
+                )
+        if example.kind == "command" and (error := failed[0]["error"]):
+            error["frames"] = self._own_frames(error["message"])
+        return _Settled(replace(example, checks=tuple(checks)), results)
+
+    def _require_started(self, example: Example, result: StepResult) -> None:
+        kind = result["error"]["type"] if result["error"] else ""
+        is_the_set_up = kind in _NOT_FOUND or (kind in _SET_UP_FAULTS and not example.supplied)
+        if is_the_set_up and kind not in self._text:
+            raise CannotRun(f"`{example.target or 'the test'}` can't run here: {displayed(result)}")
+
+    def _require_proof_of_passing(self, example: Example, results: list[StepResult]) -> None:
+        if example.kind == "pytest" and not any(result["passed"] for result in results):
+            # Going on without a test that was asked for would pass patches that it never judged.
+            error = BadInput if example.supplied and example.target else CannotRun
+            raise error(
+                f"pytest ran no test for `{example.target or 'the example'}` on the base; check its id"
+            )
+        if example.supplied:
+            return
+        if not example.target and not re.search(r"\bassert|\braises\(|\bwarns\(", example.source):
+            raise CannotRun(
+                "the issue's test passes, but it asserts nothing; add an `assert` of what is wanted"
+            )
+        if example.target and not phrases.FAILS.search(self._text):
+            raise CannotRun(f"`{example.target}` passes, and the issue doesn't say that it fails")
+
+    def _own_frames(self, output: str) -> list[tuple[str, int, str]]:
+        frames = ((re.sub(r".*/trees/run-\d+/", "", frame.path), frame) for frame in frames_in(output))
+        return [(path, frame.line, frame.function) for path, frame in frames if path in self._base]
 
 
-def _reaches_project(step: dict[str, Any]) -> bool:
-    return bool(step["lines"] or (step["error"] and step["error"]["frames"]))
+def _is_standard(statement: str) -> bool:
+    return re.split(r"[\s.,]+", statement)[1] in (*sys.stdlib_module_names, "pytest")
 
 
-def _settle_whole(
-    example: Example, issue: Issue, base: Tree, run: Run
-) -> tuple[Example, list[dict[str, Any]]]:
-    """Tests, or a command, which say for themselves what is right."""
-    whole = Check(0, "completes")
-    steps = run(replace(example, checks=(whole,)), HANGS.search(issue.text) is not None, trace=True)["steps"]
-    failed = [step for step in steps if step["error"]]
-    for step in failed:
-        kind = step["error"]["type"]
-        is_unreported = kind in _SET_UP_FAULTS and not (example.supplied or kind in issue.text)
-        if is_unreported or (
-            kind in ("exit 126", "exit 127", "ModuleNotFoundError") and kind not in issue.text
-        ):
-            raise CannotRun(f"`{example.target or 'the test'}` can't run here: {displayed(step)}")
-    if example.kind == "pytest" and not failed and not any(step["passed"] for step in steps):
-        # Going on without a test that was asked for would pass patches that it never judged.
-        error = BadInput if example.supplied and example.target else CannotRun
-        raise error(f"pytest ran no test for `{example.target or 'the example'}` on the base; check its id")
-    checks = [replace(whole, broken=bool(failed), was=displayed(failed[0]) if failed else "")]
-    if example.kind == "command" and failed:
-        frames = frames_in(failed[0]["error"]["message"])
-        own = ((re.sub(r".*/trees/run-\d+/", "", frame.path), frame) for frame in frames)
-        failed[0]["error"]["frames"] = [[path, at.line, at.function] for path, at in own if path in base]
-    # By name too, so that a failing test can't pass by being skipped.
-    named = (step for step in failed if "::" in step.get("test", "") or not example.target)
-    checks += [
-        replace(whole, value=step["test"], broken=True, was=displayed(step)) for step in named if step["test"]
-    ]
-    return replace(example, checks=tuple(checks)), steps
+def _timed_out(result: StepResult) -> bool:
+    return result["error"] is not None and result["error"]["type"] == HANG
 
 
-def _reproduced(settled: list[tuple[Example, list[dict[str, Any]]]]) -> Reproduction:
+def _reproduced(failing: list[_Settled]) -> Reproduction:
     executed: Lines = {}
     frames: list[Frame] = []
-    for example, steps in settled:
-        broken = {check.step for check in example.checks if check.broken}
-        for index, step in enumerate(steps):
-            # A step that only prepares may be where the wrong value is made.
-            if index <= max(broken) if example.kind == "code" else step["error"]:
-                for path, numbers in step["lines"].items():
-                    executed.setdefault(path, set()).update(numbers)
-                is_the_bug = step["error"] and (index in broken or example.kind != "code")
-                frames += [Frame(*frame) for frame in step["error"]["frames"]] if is_the_bug else []
-    examples = tuple(example for example, _ in settled)
+    for example, results in failing:
+        if example.kind == "code":
+            broken = sorted({check.step for check in example.checks if check.broken})
+            bugs = [results[index] for index in broken]
+            leading_up = results[: broken[-1] + 1]  # a step that only prepares may make the wrong value
+        else:
+            bugs = leading_up = [result for result in results if result["error"]]
+        for result in leading_up:
+            for path, numbers in result["lines"].items():
+                executed.setdefault(path, set()).update(numbers)
+        frames += [Frame(*frame) for result in bugs if result["error"] for frame in result["error"]["frames"]]
+    examples = tuple(settled.example for settled in failing)
     return Reproduction(
         "reproduced", "the example fails in the way reported", examples, executed, tuple(frames)
     )

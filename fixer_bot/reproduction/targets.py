@@ -1,18 +1,27 @@
-"""Which step of an example a wish is about."""
+"""Which step of an example an expectation is about.
+
+    >>> double(5)
+    7
+    >>> double(2)
+    4
+
+"It should be 10" is about the last step. "The first should be 10", "for 5 it should be 10" and "10, not 7"
+are about the first. A step that fails, or whose output is much like the wanted one, draws a wish to itself.
+"""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
-from typing import Any
+from typing import NamedTuple
 
-from fixer_bot.issue import phrases
-from fixer_bot.issue.document import TRACEBACK
-from fixer_bot.issue.example.snippets import bound_names, expression_of, nodes_of, parsed, shape
-from fixer_bot.issue.model import Example, Wish
-from fixer_bot.running.worker.judging import displayed
-from fixer_bot.running.worker.matching import NOTHING, fits_around_ellipses, literal, steady
+from fixer_bot.issue.example.snippets import bound_names, nodes_of, shape
+from fixer_bot.issue.model import Expectation
+from fixer_bot.reproduction.observation import Observation
+from fixer_bot.reproduction.reported_errors import raises_as_wished
+from fixer_bot.reproduction.shown import is_shown, likeness
+from fixer_bot.running.worker.judging import exception_of
+from fixer_bot.running.worker.matching import literal, steady
 
 ORDINALS = {
     "first": 0,
@@ -26,201 +35,152 @@ ORDINALS = {
 }
 _ORDINAL = re.compile(
     rf"(?i)\b({'|'.join(ORDINALS)})(?= (?:one|call|line|case|example|result|output|print|expression|form|time"
-    r"|statement|should|must|ought|has|needs|is|gives|returns|I)\b|,)"
+    r"|statement|command|should|must|ought|has|needs|is|gives|returns|I)\b|[,.:]|$)"
 )
 _NO_ARGUMENT = re.compile(r"(?i)\b(?:should be|python|version|release) \S+")
+# Chosen on the reports in fixtures/reports and benchmarks/cases.
+_TELLING_LENGTH = 6  # characters of a value whose likeness to an output says something
+_MUCH_ALIKE = 0.7
+_WRITTEN_ALIKE = 0.45
+_ITS_ORIGIN = 0.95  # how alike a variable counts to the step that set it
 
 
-def _loosely(text: str) -> str:
-    return re.sub(r"\bu(?=['\"])|[\s'\"]", "", steady(text))
+class _Evidence(NamedTuple):
+    """That a step is the one meant, the most telling first."""
 
-
-def is_shown(shown: str, seen: dict[str, Any]) -> bool:
-    """Whether a step did what the issue shows, allowing for how outputs are pasted and abridged."""
-    if seen["error"]:
-        return seen["error"]["type"] in shown or seen["error"]["type"] == "Hang"
-    if TRACEBACK.search(shown):
-        return False
-    if literal(shown) is not NOTHING and literal(shown) == literal(seen["value"] or ""):
-        return True
-    forms = [_loosely(each) for each in (seen["printed"], seen["value"], seen["text"]) if each]
-    forms += [_loosely(seen["logged"] + displayed(seen))]
-    # Prose may follow an unfenced output, and a warning may precede one.
-    for written in map(_loosely, (shown, shown.partition("\n")[0], shown.rpartition("\n")[2])):
-        if any(
-            written == form or ("..." in written and fits_around_ellipses(written, form)) for form in forms
-        ):
-            return True
-    return False
-
-
-def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, one[:300], other[:300]).ratio()
-
-
-def raises_as_wished(name: str, error: dict[str, Any]) -> bool:
-    return bool(name.rpartition(".")[2] in error["kinds"] if name else error["deliberate"])
-
-
-def resembles(shown: str, did: str, wanted: str) -> bool:
-    """A long output may differ in a date, a path or the order of a set, and still be the one reported."""
-    return len(shown) >= 20 and _likeness(shown, did) >= max(0.75, _likeness(wanted, did))
+    gives_the_wrong_value: bool
+    was_mended: bool  # it gives the wanted value, where the issue shows another or none
+    failure: int
+    lacks_the_value: bool
+    has_the_subject: bool
+    arguments_named: int
+    likeness: float
+    position: int
 
 
 class Targets:
-    def __init__(self, example: Example, seen: list[dict[str, Any]], dropped: set[int]) -> None:
-        self._example, self._steps, self._seen = example, example.steps, seen
-        self._usable = [index for index in range(len(seen)) if index not in dropped]
-        self.results = [index for index in self._usable if self._has_result(index)]
+    def __init__(self, seen: Observation) -> None:
+        self._seen, self._steps, self._results = seen, seen.steps, seen.results
 
-    def _has_result(self, index: int) -> bool:
-        step, seen = self._steps[index], self._seen[index]
-        if isinstance(expression_of(step.source), ast.Constant):  # print("done")
-            return False
-        if seen["error"] or step.shown is not None or seen["printed"].strip():
-            return True
-        module = parsed(step.source)
-        is_last = all(later.block != step.block for later in self._steps[index + 1 : index + 2])
-        is_bare = module is not None and len(module.body) == 1 and isinstance(module.body[0], ast.Expr)
-        return expression_of(step.source) is not None and (is_last or (is_bare and seen["value"] != "None"))
+    def of(self, expectations: Sequence[Expectation]) -> Iterator[tuple[Expectation, int]]:
+        """Each expectation with its step. A printed one may be shared out among several."""
+        for expectation in expectations:
+            near = self._near(expectation.block)
+            if expectation.step is not None:
+                if expectation.step in self._seen.usable:
+                    yield expectation, expectation.step
+            elif not near:
+                continue
+            elif expectation.relation == "prints":
+                yield from self._printed(expectation, near)
+            elif expectation in (listed := _listed_with(expectation, expectations)) and len(listed) == len(
+                near
+            ):
+                yield expectation, near[listed.index(expectation)]
+            elif expectation.relation == "gives" and len(near) == 2 and _says_both(expectation):
+                yield from ((expectation, index) for index in near)
+            else:
+                yield expectation, self._likeliest(expectation, near)
 
     def _near(self, block: int) -> list[int]:
-        """The results of the last code before a block, else of the first after it."""
-        results = [n for n in self.results if not self._steps[n].in_prose] or self.results
-        blocks = [self._steps[index].block for index in results]
-        nearest = max((each for each in blocks if each <= block), default=min(blocks, default=0))
-        return [index for index in results if self._steps[index].block == nearest]
+        """The outcomes of the last code before a block, else of the first after it."""
+        outcomes = [n for n in self._seen.outcomes if not self._steps[n].in_prose] or self._seen.outcomes
+        blocks = [self._steps[index].block for index in outcomes]
+        nearest = max((other for other in blocks if other <= block), default=min(blocks, default=0))
+        if any(self._steps[index].command for index in outcomes):  # each command is a block of its own
+            return [index for index in outcomes if self._steps[index].block <= nearest]
+        return [index for index in outcomes if self._steps[index].block == nearest]
 
-    def of(self, wishes: Sequence[Wish]) -> list[tuple[Wish, int]]:
-        """Each wish with its step. Of several for one step, the one most like a whole result is first."""
-
-        def plausibility(pair: tuple[Wish, int]) -> tuple[bool, bool, float]:
-            wish, seen = pair[0], self._seen[pair[1]]
-            clause = re.split(r"[,;] ", wish.words.rstrip(",; "))[-1]
-            is_result = not wish.words or phrases.ABOUT_THE_RESULT.search(clause) is not None
-            likeness = _likeness(wish.value, displayed(seen)) if not seen["error"] else 0
-            return (
-                wish.relation in ("gives", "prints", "raises"),
-                is_result,
-                likeness if likeness > 0.5 else 0,
-            )
-
-        return sorted(self._pairs(wishes), key=plausibility, reverse=True)
-
-    def _pairs(self, wishes: Sequence[Wish]) -> Iterator[tuple[Wish, int]]:
-        for wish in wishes:
-            near = self._near(wish.block)
-            listed = [w for w in wishes if (w.block, w.relation, w.step) == (wish.block, "gives", None)]
-            is_list = len(listed) == len(near) > 1 and listed[-1].words.endswith(("and ", ", ", "then "))
-            if wish.step is not None:
-                yield from [(wish, wish.step)] if wish.step in self._usable else []
-            elif near and wish.relation == "prints":
-                yield from self._printed(wish, near)
-            elif is_list and wish in listed:
-                yield wish, near[listed.index(wish)]
-            elif wish.relation == "gives" and re.search(r"(?i)\bboth\b", wish.words) and len(near) == 2:
-                yield from ((wish, index) for index in near)
-            elif near:
-                yield wish, self._likeliest(wish, near)
-
-    def _printed(self, wish: Wish, near: list[int]) -> Iterator[tuple[Wish, int]]:
-        """An expected output, shared out among the steps where its lines can be."""
-        printing = [n for n in near if self._seen[n]["printed"] or "print" in self._steps[n].source] or near
-        sizes = [
-            displayed(self._seen[n]).count("\n") + 1 if not self._seen[n]["error"] else 1 for n in printing
-        ]
-        lines, value = steady(wish.value).split("\n"), replace(wish, relation="gives")
-        if len(printing) == 1 or len(lines) == 1:
+    def _printed(self, expectation: Expectation, near: list[int]) -> Iterator[tuple[Expectation, int]]:
+        printing = [
+            n for n in near if self._results[n]["printed"] or "print" in self._steps[n].source
+        ] or near
+        lines = steady(expectation.value).split("\n")
+        value = replace(expectation, relation="gives")
+        sizes = [1 if exception_of(self._results[n]) else self._seen.did(n).count("\n") + 1 for n in printing]
+        if len(printing) == 1 or len(lines) == 1 or _ORDINAL.search(expectation.words):
             yield value, self._likeliest(value, printing)
         elif sum(sizes) == len(lines):
-            for position, index in enumerate(printing):
-                start = sum(sizes[:position])
-                yield replace(value, value="\n".join(lines[start : start + sizes[position]])), index
+            for index, size in zip(printing, sizes, strict=True):
+                yield replace(value, value="\n".join(lines[:size])), index
+                lines = lines[size:]
+        elif self._steps[printing[-1]].echoes:  # at a prompt, each step's output stands alone
+            yield value, self._likeliest(value, printing)
         else:
-            yield wish, printing[-1]
+            yield expectation, printing[-1]
 
     def first_printing(self, index: int) -> int:
-        return min(n for n in self.results if self._steps[n].block == self._steps[index].block)
+        return min(n for n in self._seen.outcomes if self._steps[n].block == self._steps[index].block)
 
-    def _likeliest(self, wish: Wish, near: list[int]) -> int:
-        if ordinal := _ORDINAL.findall(wish.words):
-            position = ORDINALS[ordinal[-1].lower()]
-            if position < len(near) > 1:
+    def _likeliest(self, expectation: Expectation, near: list[int]) -> int:
+        if ordinals := _ORDINAL.findall(expectation.words):
+            position = ORDINALS[ordinals[-1].lower()]
+            if position < len(near) and len(near) > 1:
                 return near[position]
-        names = set(re.findall(r"\w+", wish.subject))
-        assigned = [n for n in self._usable if wish.subject in bound_names(self._steps[n].source)]
-        shown_later = any(names & set(re.findall(r"\w+", self._steps[n].source)) for n in near)
-        if assigned and not shown_later and self._seen[assigned[-1]]["value"] is not None:
+        variable = expectation.subject
+        assigned = [n for n in self._seen.usable if variable in bound_names(self._steps[n].source)]
+        is_shown_later = any(variable in re.findall(r"\w+", self._steps[n].source) for n in near)
+        if assigned and not is_shown_later and self._results[assigned[-1]]["value"] is not None:
             return assigned[-1]
-        return max(near, key=lambda index: self._fit(wish, index, near))
+        return max(near, key=lambda index: self._evidence(expectation, index, near))
 
-    def _fit(self, wish: Wish, index: int, near: list[int]) -> tuple[float, ...]:
-        step, seen = self._steps[index], self._seen[index]
-        gives = wish.value in seen["gives"]
-        was_wrong = step.shown is not None and not is_shown(step.shown, seen)
-        own = self._telling(index) - {word for n in near if n != index for word in self._telling(n)}
-        likeness = _likeness(wish.value, displayed(seen)) if len(wish.value) > 5 and not gives else 0
-        return (
-            bool(wish.instead_of) and is_shown(wish.instead_of, seen),
-            gives and (was_wrong or (step.shown is None and index == near[-1] and not wish.instead_of)),
-            self._error_rank(wish, index, near),
-            wish.relation != "gives" or not gives,
-            bool(wish.subject) and wish.subject.rstrip(")") in step.source,
-            len(own & set(re.findall(r"-?\w+(?:\.\d+)?", _NO_ARGUMENT.sub("", wish.words))))
-            if wish.relation != "same"
-            else 0,
-            likeness if likeness > 0.7 else 0,
-            index,
+    def _evidence(self, expectation: Expectation, index: int, near: list[int]) -> _Evidence:
+        step, result, wanted = self._steps[index], self._results[index], expectation.value
+        gives = wanted in result["gives"]
+        is_unshown_last = step.shown is None and index == near[-1] and not expectation.instead_of
+        arguments = self._arguments(index).difference(*(self._arguments(n) for n in near if n != index))
+        words = set(re.findall(r"-?\w+(?:\.\d+)?", _NO_ARGUMENT.sub("", expectation.words)))
+        # That 1800001 is written much like 1800000 says nothing.
+        is_text = len(wanted) >= _TELLING_LENGTH and not isinstance(literal(wanted), int | float)
+        alike = likeness(wanted, self._seen.did(index)) if is_text and not gives else 0
+        return _Evidence(
+            gives_the_wrong_value=bool(expectation.instead_of) and is_shown(expectation.instead_of, result),
+            was_mended=gives and (index in self._seen.unconfirmed or is_unshown_last),
+            failure=self._failure_rank(expectation, index, near),
+            lacks_the_value=expectation.relation != "gives" or not gives,
+            has_the_subject=bool(expectation.subject) and expectation.subject.rstrip(")") in step.source,
+            arguments_named=0 if expectation.relation == "same" else len(arguments & words),
+            likeness=alike if alike > _MUCH_ALIKE else 0,
+            position=index,
         )
 
-    def _error_rank(self, wish: Wish, index: int, near: list[int]) -> int:
+    def _failure_rank(self, expectation: Expectation, index: int, near: list[int]) -> int:
         """An error marks the step meant; but a wanted value is about what the script went on to print."""
-        error = self._seen[index]["error"]
-        if wish.relation in ("raises", "completes"):
-            if error and wish.relation == "raises" and raises_as_wished(wish.value, error):
-                return -1
+        error = self._results[index]["error"]
+        if expectation.relation == "raises" and error and raises_as_wished(expectation.value, error):
+            return -1
+        if expectation.relation in ("raises", "completes"):
             return len(self._steps) - index if error else 0
-        failed = [each for each in near if self._seen[each]["error"] and each <= index]
+        failed = [other for other in near if self._results[other]["error"] and other <= index]
         if not failed or "print" not in self._steps[index].source:
-            return bool(error)
+            return 1 if error else 0
         return 2 if error or "print" not in self._steps[failed[0]].source else 0
 
-    def _telling(self, index: int) -> set[str]:
-        """The arguments by which a sentence may pick out a step."""
+    def _arguments(self, index: int) -> set[str]:
+        """Those by which a sentence may pick out a step."""
         nodes = list(nodes_of(self._steps[index].source))
         constants = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
         return constants | {node.arg for node in nodes if isinstance(node, ast.keyword) and node.arg}
 
     def counterpart(self, index: int) -> int | None:
         """The step that "the same" refers to: the one that works and is written most alike."""
-        others = [n for n in self.results if n != index and not self._seen[n]["error"]]
         source = self._steps[index].source
-        likeness = {other: _likeness(self._steps[other].source, source) for other in others}
-        # A variable that should be unchanged is compared with what it was set to.
-        origins = (n for n in range(index) if self._steps[n].source.startswith(f"{shape(source)} = "))
-        likeness |= dict.fromkeys(origins, 0.95)
-        return max(
-            (other for other in likeness if likeness[other] > 0.45), key=likeness.__getitem__, default=None
-        )
+        others = [n for n in self._seen.outcomes if n != index and not self._results[n]["error"]]
+        alike = {other: likeness(self._steps[other].source, source) for other in others}
+        for other in range(index):
+            if self._steps[other].source.startswith(f"{shape(source)} = "):
+                alike[other] = _ITS_ORIGIN
+        candidates = [other for other in alike if alike[other] > _WRITTEN_ALIKE]
+        return max(candidates, key=alike.__getitem__, default=None)
 
-    def confirmed_by_output(self) -> list[int]:
-        """The steps whose output the issue shows in a block of its own."""
-        outputs = _loosely("".join(text for _, text in self._example.outputs))
-        return [
-            n
-            for n in self.results
-            if self._seen[n]["printed"].strip() and _loosely(self._seen[n]["printed"]) in outputs
-        ]
 
-    def contradicts_output(self, index: int) -> bool:
-        """Whether the issue shows this step's script crashing, or printing something else."""
-        block = self._steps[index].block
-        after = [text for at, text in self._example.outputs if at == block + 1]
-        seen = self._seen[index]
-        if not after or any(
-            is_shown(line, seen) for text in after for line in (text, *text.split("\n")[:50])
-        ):
-            return False
-        crashed = any(each["error"] for each in self._seen)
-        is_crash = phrases.EXCEPTION.search(after[0]) is not None
-        return not crashed if is_crash else _loosely(displayed(seen)) not in _loosely(after[0])
+def _listed_with(expectation: Expectation, everything: Sequence[Expectation]) -> list[Expectation]:
+    """The values of "they should give 1, 2 and 3"."""
+    listed = [
+        it for it in everything if (it.block, it.relation, it.step) == (expectation.block, "gives", None)
+    ]
+    return listed if len(listed) > 1 and listed[-1].words.endswith(("and ", ", ", "then ")) else []
+
+
+def _says_both(expectation: Expectation) -> bool:
+    return re.search(r"(?i)\bboth\b", expectation.words) is not None

@@ -1,11 +1,15 @@
-"""How a run of settled examples went, in words."""
+"""Trying settled examples on a candidate, and saying in words how that went."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from fixer_bot.errors import CannotRun
 from fixer_bot.issue.model import Check, Example
+from fixer_bot.reproduction.evaluating import HANG_SECONDS, STEP_SECONDS, Evaluator
 from fixer_bot.running.worker.judging import displayed
+from fixer_bot.running.worker.matching import NOTHING, literal
+from fixer_bot.running.worker.records import StepResult
 
 _WANTS = {
     "gives": "give {value}",
@@ -19,11 +23,13 @@ _WANTS = {
     "includes": "include {value}",
     "excludes": "not include {value}",
 }
+_MOST_FAILURES = 3
+_LONGEST_TEXT = 300
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`doubts` are outputs that changed, where the issue doesn't say whether they were right."""
+    """`doubts` are results that the issue doesn't say plainly to be right or wrong."""
 
     passed: bool
     detail: str = ""
@@ -31,43 +37,78 @@ class Trial:
     proves: bool = False  # it passed, and that shows the fix to be the one asked for
 
 
-def trial_of(runs: Sequence[tuple[Example, dict[str, Any]]]) -> Trial:
-    failures: dict[bool, list[str]] = {True: [], False: []}
-    for example, reply in runs:
+def trial_of(examples: Sequence[Example], evaluator: Evaluator) -> Trial:
+    failures: list[str] = []
+    doubts: list[str] = []
+    proves = False
+    for example in examples:
+        hung = any(check.timed_out for check in example.checks)
+        try:
+            reply = evaluator.run(example, HANG_SECONDS if hung else STEP_SECONDS)
+        except CannotRun as error:
+            return Trial(False, str(error))
         for check, held in zip(example.checks, reply["checks"], strict=False):
-            if not held:
-                failures[check.firm].append(described(example, check, _did(check, reply["steps"])))
-    doubts = tuple(failures[False])
-    if failures[True]:
-        return Trial(False, "; ".join(failures[True][:3]), doubts)
-    broken = [check for example, _ in runs for check in example.checks if check.broken]
-    if all(check.weak and check.relation == "differs" for check in broken):
-        return Trial(
-            True, "the example's output changed, but the issue doesn't say what it should be", doubts
-        )
-    return Trial(True, "the example failed before and passes now", doubts, proves=True)
+            if held:
+                proves = proves or (check.broken and check.relation != "differs")
+                continue
+            did = _did(check, reply["steps"])
+            is_failure = check.firm and not _is_written_another_way(check, did)
+            (failures if is_failure else doubts).append(described(example, check, did))
+    if failures:
+        return Trial(False, "; ".join(failures[:_MOST_FAILURES]), tuple(doubts))
+    if proves:
+        return Trial(True, "the example failed before and passes now", tuple(doubts), proves=True)
+    bugs = [(example, check) for example in examples for check in example.checks if check.broken]
+    advice = f"; {line_that_would_do(bugs[0][0], bugs[0][1].step)}" if bugs else ""
+    return Trial(
+        True, f"the example is no evidence, as what it should give is not certain{advice}", tuple(doubts)
+    )
 
 
-def _did(check: Check, steps: list[dict[str, Any]]) -> str:
-    if not steps or "test" in steps[0]:
+def _is_written_another_way(check: Check, did: str) -> bool:
+    """`Max[2, x]` for `Max[x,2]`: people write a formula from memory, and its program puts it in order."""
+    text = literal(check.value)
+    is_formula = (text is NOTHING or isinstance(text, str)) and re.search(
+        r"\w[(\[].*,|\w ?[*+] ?\w", check.value
+    )
+    if check.relation != "gives" or not check.broken or not is_formula:
+        return False
+    return _pieces(check.value) == _pieces(did) != _pieces(check.was)
+
+
+def _pieces(text: str) -> list[str]:
+    return sorted(re.findall(r"\w+|[^\w\s'\"]", text))
+
+
+def _did(check: Check, steps: list[StepResult]) -> str:
+    if not steps or any(step["test"] for step in steps):
         failed = (step for step in steps if step["error"] and check.value in ("", step["test"]))
         return next(map(displayed, failed), "no test that passes")
     return displayed(steps[check.step])
 
 
+def line_that_would_do(example: Example, index: int) -> str:
+    """What to add to an issue that wasn't understood."""
+    source = _short(example.label(index))
+    verb = "print" if example.steps[index].command else "give"
+    return f'a line such as "`{source}` should {verb} `...`" in the issue or in --hint would settle it'
+
+
 def described(example: Example, check: Check, did: str) -> str:
     if example.kind != "code":
         return f"`{check.value or example.target or 'the test'}` should pass, but gives {_short(did)}"
-    other = example.steps[check.other].source if check.other is not None else ""
+    other = example.label(check.other) if check.other is not None else ""
     value = _short(check.value.replace("|", " or ") if check.relation == "raises" else check.value)
     wants = _WANTS[check.relation].format(value=value or "an error", other=_short(other))
     part = f" (as `{check.part}`)" if check.part else ""
-    source = _short(example.steps[check.step].source)
+    source = _short(example.label(check.step))
     if source.startswith("assert") and check.relation == "completes":
         return f"`{source}` should hold, but gives {_short(did)}"
-    return f"`{source}`{part} should {wants}, but gives {_short(did) or 'nothing'}"
+    should = "should perhaps" if check.broken and not check.firm else "should"
+    return f"`{source}`{part} {should} {wants}, but gives {_short(did) or 'nothing'}"
 
 
 def _short(text: str) -> str:
     line = text.strip().replace("\n", "\\n")
-    return line if len(line) <= 300 else f"{line[:150]} ... {line[-145:]}"
+    half = _LONGEST_TEXT // 2
+    return line if len(line) <= _LONGEST_TEXT else f"{line[:half]} ... {line[-half:]}"

@@ -36,7 +36,7 @@ def test_an_issue_reads_the_same_however_it_is_saved(tmp_path, data):
     (example,) = issue.examples
     assert issue.title == "Wrong price"
     assert [(step.source, step.shown) for step in example.steps] == [("price('caf\u00e9')", "7")]
-    assert [wish.value for wish in example.wishes] == ["10"]
+    assert [wish.value for wish in example.expectations] == ["10"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def understood(text):
     """What an issue comes to, but for the spacing of its code and words."""
     return [
         [(ast.dump(ast.parse(step.source)), steady(step.shown or "")) for step in example.steps]
-        + [(wish.relation, steady(wish.value), wish.step) for wish in example.wishes]
+        + [(wish.relation, steady(wish.value), wish.step) for wish in example.expectations]
         for example in parse_issue(text).examples
     ]
 
@@ -103,7 +103,7 @@ def test_a_forms_field_is_not_the_title():
 def test_hidden_text_is_dropped_but_not_from_code():
     issue = parse_issue("Ti\u200btle\n\nSeen<!-- `f(1)` should be 2 -->\n\n```\nparse('<!-- kept -->')\n```")
     assert issue.text == "Title\n\nSeen\n\n```\nparse('<!-- kept -->')\n```"
-    assert [(each.source, each.wishes) for each in issue.examples] == [("parse('<!-- kept -->')", ())]
+    assert [(each.source, each.expectations) for each in issue.examples] == [("parse('<!-- kept -->')", ())]
 
 
 @pytest.mark.parametrize(
@@ -154,4 +154,4 @@ def test_any_text_is_read_alike_with_either_line_ending(text):
     issue = parse_issue(f"Title\n\n{text}")
     assert parse_issue(f"Title\n\n{text}".replace("\n", "\r\n")) == issue
     for example in issue.examples:
-        assert all(wish.step is None or wish.step < len(example.steps) for wish in example.wishes)
+        assert all(wish.step is None or wish.step < len(example.steps) for wish in example.expectations)

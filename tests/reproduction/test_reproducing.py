@@ -1,15 +1,14 @@
 """What is understood of issues in many phrasings, judged by running them."""
 
-from contextlib import ExitStack
-
 import pytest
 
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.issue.example.as_test import as_test
 from fixer_bot.issue.reading import parse_issue, supplied
-from fixer_bot.reproduction.examples import reproduce, run_examples
+from fixer_bot.reproduction.reproducing import Reproducer
+from fixer_bot.reproduction.trial import trial_of
 from fixer_bot.running.launcher import Job
-from tests.conftest import Project
+from tests.reproduction.evaluators import evaluators_of
 
 SHOP = """
 class ShopError(Exception):
@@ -212,28 +211,35 @@ UNDERSTOOD = [
     (SESSION + "Instead of 7, it should give 10.", TEN),
     (SESSION + "Instead of the expected 10, it gives 7.", TEN),
     (CRASH + "Instead of raising IndexError, it should return None.", ("first([])", "gives", "None")),
-    ("`spin(1)` never returns.", ("spin(1)", "completes", "")),
 ]
 
 
+def shop_with(body):
+    tests = "from shop import double\ndef test_bad(): assert double(5) == 10\n"
+    return {"shop.py": SHOP.replace("return n + 2", body), "test_shop.py": tests}
+
+
 @pytest.fixture(scope="module")
-def context(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shop")
-    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
-        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
-        tests = "from shop import double\ndef test_bad(): assert double(5) == 10\n"
-        yield (
-            Project(folder / "shop", stack).write({"shop.py": SHOP, "test_shop.py": tests}).context(run=True)
-        )
+def trees(tmp_path_factory):
+    bodies = {
+        "base": "return n + 2",
+        "right": "return n * 2",
+        "wrong": "return n",
+        "constant": "return 10",
+        "killed": "import os; os._exit(0)",
+        "exits": "raise SystemExit(0)",
+    }
+    with evaluators_of(tmp_path_factory, *map(shop_with, bodies.values())) as opened:
+        yield dict(zip(bodies, opened, strict=True))
 
 
-def reproduced(context, text, **given):
-    return reproduce(context.runner, supplied(parse_issue(text), **given))
+def reproduced(trees, text, **given):
+    return Reproducer(trees["base"], supplied(parse_issue(text), **given)).reproduction()
 
 
 @pytest.mark.parametrize(("text", "wanted"), UNDERSTOOD, ids=range(len(UNDERSTOOD)))
-def test_the_wanted_behaviour_is_found(context, text, wanted):
-    reproduction = reproduced(context, text)
+def test_the_wanted_behaviour_is_found(trees, text, wanted):
+    reproduction = reproduced(trees, text)
     assert reproduction.status == "reproduced", reproduction.reason
     (example,) = reproduction.examples
     (check,) = (check for check in example.checks if check.broken and not check.weak)
@@ -242,8 +248,8 @@ def test_the_wanted_behaviour_is_found(context, text, wanted):
 
 
 @pytest.mark.parametrize("text", [CRASH, SESSION + "That looks wrong."], ids=["traceback", "output"])
-def test_showing_only_what_is_wrong_is_a_weak_expectation(context, text):
-    (example,) = reproduced(context, text).examples
+def test_showing_only_what_is_wrong_is_a_weak_expectation(trees, text):
+    (example,) = reproduced(trees, text).examples
     assert example.weak
 
 
@@ -252,7 +258,7 @@ def test_showing_only_what_is_wrong_is_a_weak_expectation(context, text):
     [
         (code(">>> double(2)\n5") + "It should be 4.", "already_passes"),
         (code("assert double(2) == 4"), "already_passes"),
-        (code("first([1])") + output("Traceback (most recent call last):\nIndexError: no"), "already_passes"),
+        (code("first([1])") + output("Traceback (most recent call last):\nIndexError: no"), "cannot_run"),
         (code("double(2)") + "Please make this faster. It should work well.", "cannot_run"),
         (code(">>> double(5)\n99") + "It should be 10.", "cannot_run"),
         (code(">>> double(5)\n99") + "Wrong!", "cannot_run"),
@@ -264,29 +270,25 @@ def test_showing_only_what_is_wrong_is_a_weak_expectation(context, text):
     ],
     ids=range(11),
 )
-def test_an_example_counts_only_if_it_fails_as_reported(context, text, status):
-    assert reproduced(context, text).status == status
+def test_an_example_counts_only_if_it_fails_as_reported(trees, text, status):
+    assert reproduced(trees, text).status == status
 
 
-def with_double(context, body):
-    return context.base.edited({"shop.py": SHOP.replace("return n + 2", body).encode()})
-
-
-def test_a_line_that_was_right_must_stay_right(context):
-    examples = reproduced(context, SESSION + "It should be 10.").examples
-    assert run_examples(context.runner, with_double(context, "return n * 2"), examples).passed
-    trial = run_examples(context.runner, with_double(context, "return 10"), examples)
+def test_a_line_that_was_right_must_stay_right(trees):
+    examples = reproduced(trees, SESSION + "It should be 10.").examples
+    assert trial_of(examples, trees["right"]).passed
+    trial = trial_of(examples, trees["constant"])
     assert (trial.passed, trial.detail) == (False, "`double(2)` should give 4, but gives 10")
 
 
-@pytest.mark.parametrize("body", ["import os; os._exit(0)", "raise SystemExit(0)"])
-def test_exiting_early_is_no_pass(context, body):
-    examples = reproduced(context, code("assert double(5) == 10")).examples
-    assert not run_examples(context.runner, with_double(context, body), examples).passed
+@pytest.mark.parametrize("body", ["killed", "exits"])
+def test_exiting_early_is_no_pass(trees, body):
+    examples = reproduced(trees, code("assert double(5) == 10")).examples
+    assert not trial_of(examples, trees[body]).passed
 
 
-def test_the_lines_and_frames_of_the_failure_are_known(context):
-    reproduction = reproduced(context, CRASH)
+def test_the_lines_and_frames_of_the_failure_are_known(trees):
+    reproduction = reproduced(trees, CRASH)
     line = SHOP.split("\n").index("    return items[0]") + 1
     assert reproduction.executed == {"shop.py": {line}}
     assert [(frame.path, frame.line, frame.function) for frame in reproduction.frames] == [
@@ -305,33 +307,34 @@ def test_the_lines_and_frames_of_the_failure_are_known(context):
     ],
     ids=["test", "repro", "hint", "test id", "parametrised"],
 )
-def test_tests_and_commands_are_examples(context, text, given):
-    reproduction = reproduced(context, text, **given)
+def test_tests_and_commands_are_examples(trees, text, given):
+    reproduction = reproduced(trees, text, **given)
     assert reproduction.status == "reproduced", reproduction.reason
-    assert run_examples(context.runner, with_double(context, "return n * 2"), reproduction.examples).passed
-    assert not run_examples(context.runner, with_double(context, "return n"), reproduction.examples).passed
+    assert trial_of(reproduction.examples, trees["right"]).passed
+    assert not trial_of(reproduction.examples, trees["wrong"]).passed
 
 
-def test_a_test_that_does_not_exist_is_named(context):
+def test_a_test_that_does_not_exist_is_named(trees):
     with pytest.raises(BadInput, match=r"test_shop\.py::test_gone"):
-        reproduced(context, "Off", test=["test_shop.py::test_gone"])
+        reproduced(trees, "Off", test=["test_shop.py::test_gone"])
 
 
-def test_an_example_becomes_a_test(context):
-    (example,) = reproduced(context, SESSION + "It should be 10.").examples
+def test_an_example_becomes_a_test(trees):
+    (example,) = reproduced(trees, SESSION + "It should be 10.").examples
     assert as_test(example, "test_double") == (
         "from shop import double\n\n\ndef test_double():\n"
         "    assert double(2) == 4\n    assert double(5) == 10\n"
     )
 
 
-def test_watching_does_not_disturb_a_lazy_object(context):
+def test_watching_does_not_disturb_a_lazy_object(trees):
     lazy = "class Lazy:\n    shown = 0\n    def __repr__(self):\n        Lazy.shown += 1\n        return ''\n"
     text = code(f"{lazy}lazy = Lazy()\nassert double(Lazy.shown) == 2")
-    assert reproduced(context, text).status == "already_passes"
+    assert reproduced(trees, text).status == "already_passes"
 
 
-def test_a_silent_worker_is_a_failure_and_not_a_skip(context, monkeypatch):
+def test_a_silent_worker_is_a_failure_and_not_a_skip(trees, monkeypatch):
+    monkeypatch.setattr(Job, "send", lambda job, request: None)
     monkeypatch.setattr(Job, "receive", lambda job, timeout: None)
     with pytest.raises(CannotFinish, match="doesn't answer"):
-        reproduced(context, code("assert double(6) == 12"))
+        reproduced(trees, code("assert double(6) == 12"))

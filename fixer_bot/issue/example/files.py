@@ -9,6 +9,7 @@ An issue with commands can be read in two ways, and only the project can tell wh
 """
 
 import ast
+import keyword
 import posixpath
 import re
 from dataclasses import replace
@@ -84,11 +85,15 @@ def _with_commands_from_prose(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         lines = _COMMAND_IN_PROSE.findall(block.text) if block.kind == "prose" else []
         for line in lines:
-            if line not in named and len(named) < _PROSE_COMMAND_LIMIT and not any(nodes_of(line)):
+            if line not in named and len(named) < _PROSE_COMMAND_LIMIT and _may_be_a_command(line):
                 named.append(line)
                 found.append(Block("command", line, "aside" if block.role == "aside" else ""))
         found.append(block)
     return found
+
+
+def _may_be_a_command(line: str) -> bool:
+    return not any(nodes_of(line)) and not keyword.iskeyword(line.split()[0])
 
 
 def _files_run_by(line: str) -> list[str]:

@@ -112,7 +112,9 @@ class _Session:
         if not (acts or has_models):
             return []
         expectations = (*self.expectations, *self.possible[:_POSSIBLE_LIMIT])
-        return [Example("code", tuple(self.steps), expectations, tuple(self.outputs), files=tuple(self.files))]
+        return [
+            Example("code", tuple(self.steps), expectations, tuple(self.outputs), files=tuple(self.files))
+        ]
 
     @property
     def _is_full(self) -> bool:
@@ -143,9 +145,12 @@ class _Session:
         if statements is None:
             self.tests.append(_test_file(block.text))
             return
-        only_defines = all(re.match(r"(async def|def|class) |@", statement.source) for statement in statements)
+        only_defines = all(
+            re.match(r"(async def|def|class) |@", statement.source) for statement in statements
+        )
         for statement in statements[:STATEMENT_LIMIT]:
-            index = self._add(Step(statement.source, number, quoted=only_defines, path=block.path))
+            step = Step(statement.source, number, quoted=only_defines, path=block.path)
+            index = self._add(replace(step, blamed=block.role == "actual"))
             inner_comment = "".join(re.findall(r"\S  ?# (.*)", statement.source)[-1:])
             self._comment(number, statement.comment or inner_comment, index)
             # A comment over some lines is as often about the set-up, so it yields to anything plainer.
@@ -163,7 +168,9 @@ class _Session:
                 index = self.shapes[shape(statement.source)]
             else:
                 shown = None if shows_wanted else statement.output or None
-                index = self._add(Step(statement.source, number, shown, echoes=True))
+                index = self._add(
+                    Step(statement.source, number, shown, echoes=True, blamed=block.role == "actual")
+                )
             if shows_wanted and statement.output and not phrases.WANTS.search(statement.comment):
                 self._expect_output(statement.output, number, index)
             self._comment(number, statement.comment, index)
@@ -187,9 +194,10 @@ class _Session:
         self.outputs.append(Output(number, block.text))
         if step is not None:
             self.steps[step] = replace(self.steps[step], shown=block.text)
-        else:
-            expectation = _expectation_shown_by(block.text, number, None)
-            self.possible.append(replace(expectation, strength="possible"))
+        elif self.steps and not phrases.EXCEPTION.search(block.text):
+            self.possible.append(
+                Expectation("prints", block.text, number, strength="possible", is_pasted=True)
+            )
 
     def _expect_output(self, output: str, number: int, step: int | None) -> None:
         expectation = replace(_expectation_shown_by(output, number, step), words=self._words_around(number))

@@ -1,4 +1,9 @@
-"""Tests and `main` functions as plain statements, each of which can be watched, and which run far faster."""
+"""Tests and `main` functions as plain statements, each of which can be watched, and which run far faster.
+
+def test_total():             cart = Cart()
+    cart = Cart()       ─►    assert cart.total() == 0
+    assert cart.total() == 0
+"""
 
 import ast
 import re
@@ -8,7 +13,8 @@ from fixer_bot.issue.example.snippets import STATEMENT_LIMIT, Statement, cut, me
 _DEFINES_TEST = re.compile(r"(?m)^[ \t]*(async )?def test")
 _STARTS_TESTS = re.compile(r"test\w*\(\)|if __name__|(unittest|pytest)\.main\(")
 _CALLS_MAIN = re.compile(r"(main|repro\w*)\(\)")
-_SELF = (Statement("import unittest"), Statement("self = unittest.TestCase()"))
+BORROWED_SELF = "self = unittest.TestCase()"
+_SELF = (Statement("import unittest"), Statement(BORROWED_SELF))
 
 
 def plain_statements(code: str) -> list[Statement] | None:

@@ -1,4 +1,4 @@
-"""Evaluating an example. It comes as `dataclasses.asdict` of `issue.model.Example`."""
+"""The job that runs an example. `records` says what is asked and answered."""
 
 from __future__ import annotations
 
@@ -13,57 +13,52 @@ from .channel import Channel
 from .forking import in_child
 from .judging import holds
 from .pytest_examples import evaluate_tests
-from .session import Session, open_session
+from .records import Condition, ExampleRecord, Questions, Reply, Request, StepResult
+from .session import IMPORT_SECONDS, UNSHOWN, Session, is_loading, open_session
 from .watching import ROOT, Hang, time_limit
 
-_SETS_UP_IMPORTS = re.compile(r"environ|sys\.(path|modules)|configure\(|setup\(|patch|\.use\(")
+_SETS_UP_IMPORTS = re.compile(r"environ|sys\.(path|modules)|configure\(|setup\(|patch|\.use\(|terminal\.")
 
 
-def preload(example: dict[str, Any]) -> None:
+def preload(example: ExampleRecord) -> None:
     """Run the example's imports in this process, so that its forks start warm."""
-    sources = ["import pytest"] * (example["kind"] == "pytest") + [
-        step["source"] for step in example["steps"]
-    ]
+    sources = [step["source"] for step in example["steps"]]
+    if example["kind"] == "pytest":
+        sources.insert(0, "import pytest")
+    namespace: dict[str, Any] = {}
     for source in sources:
-        if source.startswith(("import ", "from ")):
-            with suppress(Exception, SystemExit, Hang), time_limit(60):
-                exec(source, {})
+        if is_loading(source):
+            with suppress(Exception, SystemExit, Hang), time_limit(IMPORT_SECONDS):
+                exec(source, namespace)
         elif _SETS_UP_IMPORTS.search(source):
             break
     with suppress(Exception):
         sys.stdout.flush()  # or each fork would print it again
 
 
-def _evaluate(example: dict[str, Any], timeout: float, trace: bool) -> dict[str, Any]:
+def _evaluate(example: ExampleRecord, timeout: float, trace: bool) -> tuple[list[StepResult], list[bool]]:
     """What each step does, and whether each check holds."""
-    checks = example["checks"]
     if example["kind"] == "pytest":
-        steps, results = evaluate_tests(example, timeout, trace)
-        return {"checks": results, "steps": steps}
-    results = [False] * len(checks)
+        return evaluate_tests(example, timeout, trace)
+    checks = example["checks"]
+    held = [False] * len(checks)
     with open_session(timeout, trace) as session:
         for index, step in enumerate(example["steps"]):
             due = [number for number, check in enumerate(checks) if check["step"] == index]
-            session.run(step["source"], look=any(checks[each]["broken"] for each in due))
+            session.run(step["source"], look=any(checks[number]["broken"] for number in due))
             for number in due:
-                results[number] = holds(checks[number], session)
-    return {"checks": results, "steps": session.steps}
+                held[number] = holds(checks[number], session)
+    return session.steps, held
 
 
-def _observe(example: dict[str, Any], timeout: float, values: list[str], words: list[str]) -> dict[str, Any]:
-    """What each step does, which of `values` it gives, and which of `words` are its value's attributes."""
-    steps, wishes = example["steps"], example["wishes"]
+def _observe(example: ExampleRecord, timeout: float, questions: Questions) -> list[StepResult]:
     with open_session(timeout) as session:
-        for index, each in enumerate(steps):
-            is_last = all(later["block"] != each["block"] for later in steps[index + 1 : index + 2])
-            is_meant = any(
-                w["step"] == index or each["source"].startswith(f"{w['subject']} =") for w in wishes
-            )
-            step = session.run(each["source"], look=is_last or is_meant or each["in_prose"])
-            is_result = step["printed"] or not (step["value"] or "").endswith(" at 0x0>")
-            step["gives"] = [value for value in values if is_result and _gives(value, session)]
-            step["attributes"] = _attributes(session.values[-1], words) if is_result else {}
-    return {"steps": session.steps}
+        for index, step in enumerate(example["steps"]):
+            result = session.run(step["source"], look=index in questions["look_at"])
+            if not step["prepares"] and (result["printed"] or not (result["value"] or "").endswith(UNSHOWN)):
+                result["gives"] = [value for value in questions["values"] if _gives(value, session)]
+                result["attributes"] = _attributes(session.values[-1], questions["words"])
+    return session.steps
 
 
 def _attributes(value: Any, names: list[str]) -> dict[str, str]:
@@ -75,22 +70,21 @@ def _attributes(value: Any, names: list[str]) -> dict[str, str]:
 
 
 def _gives(value: str, session: Session) -> bool:
-    return holds({"relation": "gives", "value": value, "part": "", "other": None}, session)
+    return holds(Condition(relation="gives", value=value, part="", other=None), session)
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    example, timeout = request["example"], request["timeout"]
-    if "values" in request:
-        reply = _observe(example, timeout, request["values"], request["words"])
+def _answer(request: Request) -> Reply:
+    example, questions = request["example"], request["questions"]
+    if questions is None:
+        steps, held = _evaluate(example, request["timeout"], request["trace"])
     else:
-        reply = _evaluate(example, timeout, request["trace"])
-    files = {name: getattr(sys.modules.get(name), "__file__", None) for name in request["packages"]}
-    reply["shadowed"] = [
-        file for file in files.values() if file and not os.path.realpath(file).startswith(ROOT)
-    ]
-    return reply
+        steps, held = _observe(example, request["timeout"], questions), []
+    files = (getattr(sys.modules.get(name), "__file__", None) for name in request["packages"])
+    shadowed = [file for file in files if file and not os.path.realpath(file).startswith(ROOT)]
+    return Reply(steps=steps, checks=held, shadowed=shadowed)
 
 
 def serve(channel: Channel) -> None:
+    request: Request
     for request in iter(channel.receive, None):
         channel.send({"reply": in_child(partial(_answer, request), request["patience"])})

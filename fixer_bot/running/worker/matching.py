@@ -9,6 +9,7 @@ from typing import Any
 
 NOTHING: Any = object()
 PLAIN = (bool, int, float, complex, str, bytes, list, tuple, dict, set, frozenset, type(None))
+_BUILDS_A_VALUE = re.compile(r"^[\[({]|[A-Za-z_]")  # and not `2023-01-15`, which is no subtraction
 _UNREADABLE = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
 
 
@@ -69,7 +70,7 @@ def equal(wanted: Any, value: Any) -> bool:
 
 
 def is_value(written: str, value: Any, namespace: dict[str, Any]) -> bool:
-    """Whether `written` is the value's repr, a literal or constructor equal to it, or how it prints."""
+    """Whether `written` is the value's repr, a literal or an expression equal to it, or how it prints."""
     if same_text(written, repr(value)):
         return True
     wanted = literal(written)
@@ -78,5 +79,7 @@ def is_value(written: str, value: Any, namespace: dict[str, Any]) -> bool:
         return equal(wanted, value) or (not isinstance(value, PLAIN) and str(value) == text)
     if same_text(written, str(value)):
         return True
-    built = eval(written, dict(namespace)) if re.match(r"[\[({]|[A-Za-z_][\w.]*(\(|$)", written) else NOTHING
+    if not _BUILDS_A_VALUE.search(written):
+        return False
+    built = eval(written, dict(namespace))
     return (built is value) or (isinstance(value, type(built)) and equal(built, value))

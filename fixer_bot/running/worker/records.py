@@ -14,7 +14,7 @@ from __future__ import annotations
 from typing import TypedDict
 
 HANG = "Hang"  # the `type` of the failure of a step that ran out of time
-EXIT = "SystemExit"  # and of a command that ended with a status other than 0
+EXIT = "CommandFailed"  # and of a command that ended with a status other than 0
 
 
 class StepRecord(TypedDict):
@@ -69,6 +69,7 @@ class StepResult(TypedDict):
     value: str | None  # the repr of what it computes, assigns or prints; None if there is no such thing
     text: str | None  # the same value's str, for a step that was looked at
     type: str  # the name of the value's class
+    assigned: bool  # so a prompt would not show the value
     printed: str
     logged: str  # standard error
     error: Failure | None
@@ -108,6 +109,7 @@ def empty_result() -> StepResult:
         value=None,
         text=None,
         type="",
+        assigned=False,
         printed="",
         logged="",
         error=None,

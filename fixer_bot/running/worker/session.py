@@ -1,4 +1,7 @@
-"""Running an example's statements one by one, as a prompt would, and recording what each did."""
+"""Running an example's statements one by one, as a prompt would, and recording what each did.
+
+`print(total(cart))` is run as `print(keep(total(cart)))`, so that both the value and its text are known.
+"""
 
 from __future__ import annotations
 import __future__
@@ -16,14 +19,22 @@ from types import CodeType, ModuleType
 from typing import Any, Iterator
 
 from .matching import NOTHING, PLAIN
+from .records import StepResult, empty_result
 from .watching import ROOT, Hang, failure, listed, time_limit, tracing
 
+IMPORT_SECONDS = 60.0
+UNSHOWN = " at 0x0>"  # how the stand-in for the repr of a value that was not looked at ends
+DISPLAY = "__display__"  # an example may set this to the function with which its prompt shows a value
 _TEXT_LIMIT = 20_000
-_IMPORT_SECONDS = 60.0
 _KEEP = "__fixer_bot_keep__"
 _COROUTINE = 0x80
 _ASSIGNMENT = re.compile(r"[\w., ]+(:[^=\n]+)?=(?!=)")
 _PRINTERS = ("print", "pprint", "pp")
+
+
+def is_loading(source: str) -> bool:
+    """Whether a step only loads code, which may take long and is no part of the bug's path."""
+    return source.startswith(("import ", "from ", "django_site.start(", "django_site.create_tables("))
 
 
 @contextmanager
@@ -61,8 +72,8 @@ class Session:
     def __init__(self, timeout: float, trace: bool) -> None:
         self.timeout, self._trace = timeout, trace
         self.values: list[Any] = []
-        self.steps: list[dict[str, Any]] = []
-        self._value = NOTHING
+        self.steps: list[StepResult] = []
+        self._value = self._echoed = NOTHING
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._loop: Any = None
         self._out, self._err = _Capture(1), _Capture(2)
@@ -76,29 +87,38 @@ class Session:
         self._value = value
         return value
 
-    def run(self, source: str, look: bool = False) -> dict[str, Any]:
+    def run(self, source: str, look: bool = False) -> StepResult:
         """Showing a lazy object changes it, so one that is only assigned is left alone unless `look` asks."""
-        importing = source.startswith(("import ", "from "))
-        lines: dict[str, set[int]] | None = {} if self._trace and not importing else None
-        self._value, error = NOTHING, None
+        step = empty_result()
+        step["assigned"] = _ASSIGNMENT.match(source) is not None
+        lines: dict[str, set[int]] | None = {} if self._trace and not is_loading(source) else None
+        self._value = NOTHING
         try:
             code = self._compile(source)
-            with time_limit(_IMPORT_SECONDS if importing else self.timeout), tracing(lines):
+            with time_limit(IMPORT_SECONDS if is_loading(source) else self.timeout), tracing(lines):
                 self._execute(code)
+                self._echo(step, source)
         except BaseException as raised:
             # A command's `main` ends by exiting; an assert that exits has asserted nothing.
             ended = isinstance(raised, SystemExit) and not raised.code and "assert" not in source
-            error = None if ended else failure(raised)
-        step: dict[str, Any] = {"printed": self._out.news(), "logged": self._err.news(), "error": error}
-        is_assigned = _ASSIGNMENT.match(source) is not None
-        step.update(self._described(self._value, look or not is_assigned, look), lines=listed(lines))
-        if self._value is not NOTHING and self._value is not None and not is_assigned:
-            self.namespace.setdefault("_", None)
-            if not callable(self.namespace["_"]):  # gettext's, which the example may have imported
-                self.namespace["_"] = self._value
+            step["error"] = None if ended else failure(raised)
+        step["printed"], step["logged"] = self._out.news(), self._err.news()
+        step["lines"] = listed(lines)
+        self._describe(step, look)
         self.values.append(self._value)
         self.steps.append(step)
         return step
+
+    def _echo(self, step: StepResult, source: str) -> None:
+        """Do with the value of an expression what a prompt does."""
+        if self._value is NOTHING or self._value is None or step["assigned"]:
+            return
+        if (
+            self.namespace.get("_", self._echoed) is self._echoed
+        ):  # else it is the example's own, as gettext's
+            self.namespace["_"] = self._echoed = self._value
+        if DISPLAY in self.namespace and not source.startswith(("assert", *_PRINTERS)):
+            print(self.namespace[DISPLAY](self._value))
 
     def _compile(self, source: str) -> CodeType:
         name = f"<example step {len(self.steps) + 1}>"
@@ -118,14 +138,17 @@ class Session:
             self._loop = self._loop or asyncio.new_event_loop()
             self._loop.run_until_complete(result)
 
-    def _described(self, value: Any, with_repr: bool, with_str: bool) -> dict[str, Any]:
+    def _describe(self, step: StepResult, look: bool) -> None:
+        value = self._value
         if value is NOTHING:
-            return {"value": None, "text": None, "type": ""}
-        shown, text = f"<{type(value).__name__} at 0x0>", None
+            return
+        step["type"] = type(value).__name__
+        step["value"] = f"<{step['type']}{UNSHOWN}"
         with suppress(Exception, Hang), time_limit(self.timeout):
-            shown = repr(value)[:_TEXT_LIMIT] if with_repr or type(value) in PLAIN else shown
-            text = str(value)[:_TEXT_LIMIT] if with_str else None
-        return {"value": shown, "text": text, "type": type(value).__name__}
+            if look or not step["assigned"] or type(value) in PLAIN:
+                step["value"] = repr(value)[:_TEXT_LIMIT]
+            if look:
+                step["text"] = str(value)[:_TEXT_LIMIT]
 
 
 def _keep_value_of(statement: ast.stmt) -> None:

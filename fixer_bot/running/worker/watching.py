@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any, Iterator
 
+from .records import Failure
+
 ROOT = os.path.join(os.getcwd(), "")
 _FRAME_LIMIT = 60
 
@@ -73,11 +75,11 @@ def listed(lines: dict[str, set[int]] | None) -> dict[str, list[int]]:
     return {path: sorted(filter(None, numbers)) for path, numbers in (lines or {}).items()}
 
 
-def failure(error: BaseException) -> dict[str, Any]:
+def failure(error: BaseException) -> Failure:
     """An exception as data. `frames` are the project's own, outermost first."""
     places = [(frame.f_code, line or 0) for frame, line in traceback.walk_tb(error.__traceback__)]
     frames = [
-        [code.co_filename[len(ROOT) :], line, code.co_name]
+        (code.co_filename[len(ROOT) :], line, code.co_name)
         for code, line in places
         if code.co_filename.startswith(ROOT)
     ]
@@ -86,10 +88,10 @@ def failure(error: BaseException) -> dict[str, Any]:
         message = str(error)[:2000]
     except Exception:
         message = ""
-    return {
-        "type": type(error).__name__,
-        "kinds": [kind.__name__ for kind in type(error).__mro__],
-        "message": message,
-        "deliberate": bool(frames) and re.search(r"\braise\b", last) is not None,
-        "frames": frames[-_FRAME_LIMIT:],
-    }
+    return Failure(
+        type=type(error).__name__,
+        kinds=[kind.__name__ for kind in type(error).__mro__],
+        message=message,
+        deliberate=bool(frames) and re.search(r"\braise\b", last) is not None,
+        frames=frames[-_FRAME_LIMIT:],
+    )
