@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from fixer_bot.context import Context
 from fixer_bot.events import Notice
-from fixer_bot.issue.example.as_test import as_test
+from fixer_bot.issue.example.as_test import as_test, can_be_a_test
 from fixer_bot.python.modules import source_roots
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
@@ -24,10 +24,10 @@ def add_test(change: Change, context: Context) -> Tree:
     issue, runner = context.issue, context.runner
     reproduction = reproduce(runner, issue) if issue and runner else None
     examples = reproduction.examples if reproduction and reproduction.status == "reproduced" else ()
-    scripts = [example for example in examples if not example.target]
+    scripts = [example for example in examples if can_be_a_test(example)]
     if issue is None or not scripts:
         if not context.attempts:
-            why = "it is already a test or a command" if examples else "none fails without the fix"
+            why = "it is a test, a command, or needs a site or files" if examples else "none fails without the fix"
             context.emit(Notice(f"No test is added from the issue's example: {why}."))
         return change.candidate
     # A revision starts from an attempt that has the test already, so it must choose the same place.
