@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from fixer_bot.context import Context
 from fixer_bot.events import Notice
 from fixer_bot.issue.example.as_test import as_test, can_be_a_test
-from fixer_bot.python.modules import source_roots
-from fixer_bot.repo import paths
+from fixer_bot.python.modules import source_roots, stem
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
@@ -27,7 +27,7 @@ def add_test(change: Change, context: Context) -> Tree:
     scripts = [example for example in examples if can_be_a_test(example)]
     if issue is None or not scripts:
         if not context.attempts:
-            why = "it is a test, a command, or needs a site or files" if examples else "none fails without the fix"
+            why = "it can't stand alone as one" if examples else "none fails without the fix"
             context.emit(Notice(f"No test is added from the issue's example: {why}."))
         return change.candidate
     # A revision starts from an attempt that has the test already, so it must choose the same place.
@@ -59,17 +59,17 @@ def place_for(name: str, fixed: Sequence[str], base: Tree) -> str:
     tests = [
         path for path in base if _TEST_FILE.search(path) and not re.search(r"fixtures?/|data/|vendor", path)
     ]
-    code = [path for path in fixed if paths.is_python(path) and not paths.is_test(path)]
+    code = [path for path in fixed if roles_of(base).is_product_code(path)]
     folder = _folder(code[0] if code else "", tests, base)
     suffixed = sum(path.endswith("_test.py") for path in tests) > len(tests) / 2
     taken = {posixpath.basename(path) for path in tests}  # pytest refuses two modules of one name
     stems = (name, *(f"{name}_{number}" for number in range(2, len(taken) + 2)))
-    names = (f"{stem}_test.py" if suffixed else f"test_{stem}.py" for stem in stems)
+    names = (f"{it}_test.py" if suffixed else f"test_{it}.py" for it in stems)
     return posixpath.join(folder, next(each for each in names if each not in taken))
 
 
 def _folder(module: str, tests: list[str], base: Tree) -> str:
-    parts = module.removesuffix(".py").removesuffix("/__init__").split("/")
+    parts = stem(module).split("/")
     crowd = Counter(map(posixpath.dirname, tests))
 
     def nearness(test: str) -> tuple[bool, int, int, int]:
