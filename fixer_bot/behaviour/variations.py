@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fixer_bot.python.source import Placed, Source, Splice, constant_options, last_name, spliced
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import Placed, Source, Splice, constant_options, spliced
 from fixer_bot.python.syntax import Function, parse
 from fixer_bot.running.worker.behaviour.values import interleaved, near
 from fixer_bot.running.worker.matching import literal

@@ -11,8 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from fixer_bot import text as plain
 from fixer_bot.python.import_order import Import, imports_in, leading_imports, placed
-from fixer_bot.python.names import bindings, scope_statements
-from fixer_bot.python.names import last_name as last_name
+from fixer_bot.python.names import bindings, last_name, scope_statements
 from fixer_bot.python.syntax import Function, defaults_of, parse
 
 Placed = ast.expr | ast.stmt | ast.keyword | ast.arg | ast.ExceptHandler

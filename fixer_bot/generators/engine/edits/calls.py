@@ -10,7 +10,8 @@ from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.siblings import works_here
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import Placed, constant_options, last_name, names_in, parameters
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import Placed, constant_options, names_in, parameters
 from fixer_bot.python.syntax import Function
 
 _OPTIONAL_ARGUMENTS = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, shared
 from fixer_bot.generators.engine.edits.site import UNLESS, WHEN, Edit, Site
-from fixer_bot.python.source import last_name
+from fixer_bot.python.names import last_name
 
 _RELATED_TYPES = (("list", "tuple", "set"), ("str", "bytes"), ("int", "float"), ("set", "frozenset"))
 

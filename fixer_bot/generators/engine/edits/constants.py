@@ -10,7 +10,7 @@ from string import punctuation
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import last_name
+from fixer_bot.python.names import last_name
 
 _CONFUSED_NUMBERS = ({1000, 1024}, {12, 24, 60}, {365, 366, 360}, {8, 10, 16}, {60, 100, 3600}, {127, 255})
 _CONFUSED_TEXT = (

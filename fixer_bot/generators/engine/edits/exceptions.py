@@ -7,7 +7,8 @@ from fixer_bot.generators.engine.edits.conditions import is_in_reach
 from fixer_bot.generators.engine.edits.kinds import kind
 from fixer_bot.generators.engine.edits.site import WHEN, Edit, Site
 from fixer_bot.generators.engine.suspects.observed import words
-from fixer_bot.python.source import last_name, own_nodes
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import own_nodes
 from fixer_bot.python.syntax import Function
 
 

@@ -8,7 +8,8 @@ from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.calls import conversions, with_import
 from fixer_bot.generators.engine.edits.kinds import kind, shared
 from fixer_bot.generators.engine.edits.site import UNLESS, WHEN, Edit, Site
-from fixer_bot.python.source import last_name, own_nodes, parameters
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import own_nodes, parameters
 from fixer_bot.python.syntax import Function
 
 _PLAIN_RESULTS = ("None", "0", "0.0", "1", "-1", "True", "False", "''", "b''", "[]", "()", "{}", "set()")

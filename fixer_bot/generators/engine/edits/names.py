@@ -8,7 +8,7 @@ from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
 from fixer_bot.python.missing_imports import imports_for, standard_import
-from fixer_bot.python.source import last_name
+from fixer_bot.python.names import last_name
 from fixer_bot.python.syntax import Function
 
 _CONFUSED = [

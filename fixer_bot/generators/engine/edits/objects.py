@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import assigned, last_name, names_in, opens, parameters
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import assigned, names_in, opens, parameters
 
 _OF_A_FUNCTION = (
     "__kwdefaults__",

@@ -7,7 +7,7 @@ from itertools import pairwise
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import last_name
+from fixer_bot.python.names import last_name
 
 _COMPARISONS: dict[type[ast.cmpop], dict[str, float]] = {
     ast.Lt: {"<=": 1, ">": 0.3, "!=": 0.1, ">=": 0.1, "==": 0.05},

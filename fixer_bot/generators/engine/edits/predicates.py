@@ -21,7 +21,8 @@ from functools import lru_cache
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.conditions import is_in_reach
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import clauses, last_name, names_in, opens, own_nodes, parameters
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import clauses, names_in, opens, own_nodes, parameters
 
 _SIZED = ("text", "bytes", "sequence", "mapping", "set")
 _MOST = 120

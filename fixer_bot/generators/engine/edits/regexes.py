@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fixer_bot.generators.engine.edits.constants import string_body
 from fixer_bot.generators.engine.edits.kinds import kind, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import last_name
+from fixer_bot.python.names import last_name
 
 _TOKEN = re.compile(
     r"\[\^?\]?(?:\\.|[^\]\\])*\]|\\\\?.|\(\?(?:P?<\w+>|<?[=!]|[:\w]*:?)|(?:[*+?]|\{\d*,?\d*\})\??|.",

@@ -12,12 +12,12 @@ from functools import cached_property, lru_cache
 
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.suspects.observed import Knowledge, ValueType
+from fixer_bot.python.names import last_name
 from fixer_bot.python.source import (
     Placed,
     Source,
     Splice,
     assigned,
-    last_name,
     names_in,
     own_lines,
     own_nodes,

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from fixer_bot.generators.engine.edits.guards import is_in_loop
 from fixer_bot.generators.engine.edits.kinds import kind
 from fixer_bot.generators.engine.edits.site import Edit, Site
-from fixer_bot.python.source import Splice, is_docstring, last_name, names_in
+from fixer_bot.python.names import last_name
+from fixer_bot.python.source import Splice, is_docstring, names_in
 from fixer_bot.python.syntax import Function
 
 _Compound = ast.If | ast.For | ast.While | ast.With
