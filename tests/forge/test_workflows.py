@@ -74,8 +74,8 @@ def test_gitlab_makes_a_pipeline_for_each_issue(tmp_path, asked, wanted):
     assert files[".gitlab-ci.yml"] == {"include": [{"local": ".gitlab/fixer-bot.yml"}]}
     script = "\n".join(files["fixer-bot.yml"]["fixer-bot-choose"]["script"])
     assert shell(script, tmp_path, r"3\n4\n", FIXER_BOT=asked) == 0
-    job = yaml.safe_load((tmp_path / "fixer-bot-matrix.yml").read_text())["issue"]
-    assert job["parallel"]["matrix"] == [{"FIXER_BOT_NUMBER": wanted}]
+    triggers = yaml.safe_load((tmp_path / "fixer-bot-matrix.yml").read_text()).values()
+    assert [job["variables"]["FIXER_BOT_NUMBER"] for job in triggers] == wanted
 
 
 def test_gitlabs_schema_accepts_the_pipeline_and_those_that_it_generates(tmp_path):

@@ -80,12 +80,11 @@ fixer-bot-choose:
       if [ -z "$issues" ]; then
         echo 'nothing: {variables: {GIT_STRATEGY: none}, script: [echo No issue is waiting.]}'
       else
-        echo 'issue:'
-        echo '  trigger: {include: .gitlab/fixer-bot.yml, strategy: depend}'
-        echo '  parallel:'
-        echo '    matrix:'
-        echo '      - FIXER_BOT_NUMBER:'
-        for issue in $issues; do echo "          - '$issue'"; done
+        for issue in $issues; do
+          echo "'issue $issue':"
+          echo "  variables: {FIXER_BOT_NUMBER: '$issue'}"
+          echo "  trigger: {include: .gitlab/fixer-bot.yml, strategy: depend}"
+        done
       fi > fixer-bot-matrix.yml
   artifacts:
     paths: [fixer-bot-matrix.yml]
