@@ -37,7 +37,7 @@ from fixer_bot.running.worker.testing import records
 
 CURE = (
     "Install what the tests need, or name their environment with --python; `fixer-bot doctor` tries them. "
-    "The settings `test-command`, `pass-env` and `carry` and the flag --allow-network help with the rest."
+    "The settings `test-command`, `setup`, `pass-env` and `carry`, and --allow-network, help with the rest."
 )
 _TRIAL_SECONDS = 2.0  # of CPU: enough tests to see whether a runner suits them
 _LEAST_COST = 0.5  # CPU seconds charged for a run that reports nothing
