@@ -3,10 +3,10 @@
 The files are run in rounds, with one batch for each core. A batch gets a slice of the budget, so that one
 slow file can't take it all; what it leaves waits for a later round. A sweep ends when:
 
-- every test has run, which is the usual end for a suite that fits `test-budget`;
+- every test has run;
 - a test is found to be broken;
-- the budget is spent, or twice the budget while no test has reached the change;
-- a third of it is spent, the last round reached no changed code, and the rest would not fit anyway.
+- `test-budget` is spent. It stretches threefold while no test has reached the change, or to finish the suite;
+- a third of it is spent, the last round reached no changed code, and the suite can't be finished anyway.
 """
 
 import time
@@ -23,7 +23,7 @@ from fixer_bot.running.testing.ranking import Clues, Ranked, nearest_tests
 from fixer_bot.running.testing.suite import Limits, is_convincing, suite_of
 
 SLOW_TEST = 4.0  # CPU seconds, after which a test is put off until the others have run
-_SEARCH_FACTOR = 2
+_STRETCH = 3
 _LEAST_SHARE = 1 / 3
 # A batch's bytes of tests, and its share of the budget. Both double each round, to spare starts.
 _FIRST_BATCH = 50_000
@@ -107,8 +107,16 @@ class Sweep:
 
     @property
     def _seconds_left(self) -> float:
-        allowed = self._budget if self._has_reached else self._budget * _SEARCH_FACTOR
+        stretches = not self._has_reached or self._can_finish
+        allowed = self._budget * _STRETCH if stretches else self._budget
         return allowed - self._swept.run.cpu_seconds
+
+    @property
+    def _can_finish(self) -> bool:
+        """Whether all the files would fit the stretched budget, at the pace so far."""
+        size_of_all = sum(self._sizes.values())
+        size_run = size_of_all - sum(self._sizes[file] for file in self._queue)
+        return self._swept.run.cpu_seconds * size_of_all <= self._budget * _STRETCH * size_run
 
     def _may_go_on(self) -> bool:
         if len(self._swept.regressions) >= self._enough_regressions:
@@ -123,17 +131,14 @@ class Sweep:
 
     def _should_look_further(self) -> bool:
         spent = self._swept.run.cpu_seconds
-        if not self._swept.reaching or spent < self._budget * _LEAST_SHARE:
-            return True
-        size_run = sum(self._sizes[file] for file in self._swept.files)
-        size_left = sum(self._sizes[file] for file in self._queue)
-        return spent * size_left <= self._seconds_left * size_run
+        return not self._swept.reaching or spent < self._budget * _LEAST_SHARE or self._can_finish
 
     def _next_batches(self, scale: int) -> list[_Batch]:
+        seconds_left = self._seconds_left  # before the queue shrinks, which would flatter the pace
         groups: list[list[str]] = []
         while self._queue and len(groups) < self._cores:
             groups.append(self._next_files(_FIRST_BATCH * scale))
-        allowance = min(self._seconds_left / len(groups), self._budget * _FIRST_SLICE * scale)
+        allowance = min(seconds_left / len(groups), self._budget * _FIRST_SLICE * scale)
         return [self._batch_of(files, allowance) for files in groups]
 
     def _batch_of(self, files: list[str], allowance: float) -> _Batch:

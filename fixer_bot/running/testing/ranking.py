@@ -8,16 +8,16 @@ For a change to `QuerySet.distinct` in `db/models/query.py`, a test file gains f
 - sharing rare names with the changed lines and the issue.
 """
 
-import ast
 import math
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fixer_bot.python import syntax
 from fixer_bot.python.modules import module_name
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.repo.tree import Tree
 from fixer_bot.running.testing.history import History
@@ -39,6 +39,7 @@ _KNOWN_STRANGER = 0.2
 _SATURATION = 1.5
 _LENGTH_DISCOUNT = 0.75
 
+_MOST_USERS = 6  # a name that more modules hold is too common to tell who calls the changed function
 _MOST_LOOSE_NAMES = 60  # from the changed lines, and again from the issue
 _NAME = re.compile(r"[A-Za-z_]\w{3,}")
 _AS_WORDS = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
@@ -81,6 +82,7 @@ def clues_of_change(change: Change, issue: str = "") -> Clues:
     for file in change.files:
         if file.path.endswith(".py"):
             _add_definitions(clues, file)
+    _add_callers(clues, change.base)
     lines = (line for file in change.files for hunk in file.hunks for line in (*hunk.removed, *hunk.added))
     clues.add(_commonest_names("\n".join(lines)), _IN_CHANGED_LINE)
     clues.add(_commonest_names(issue), _IN_ISSUE)
@@ -104,12 +106,29 @@ def _add_definitions(clues: Clues, file: FileChange) -> None:
         if not lines.isdisjoint(syntax.lines_of(statement)):
             bound = [statement, *getattr(statement, "targets", ())]
             clues.add((getattr(node, "name", None) or getattr(node, "id", "") for node in bound), _CLASS)
-    # Tests seldom name a private function, but they do name those that call it.
-    called = {name for name in changed.values() if not name.startswith("__")}
-    for name, function in functions:
-        used = (getattr(node, "attr", None) or getattr(node, "id", None) for node in ast.walk(function))
-        if not called.isdisjoint(used):
-            clues.add(name.split("."), _CALLER)
+
+
+def _add_callers(clues: Clues, tree: Tree) -> None:
+    """Tests seldom name an inner function, but they do name those that call it."""
+    called = {re.split("[:.]", function)[-1] for function in clues.functions}
+    called = {name for name in called if not name.startswith("__")}
+    product = filter(roles_of(tree).is_product_code, tree) if called else ()
+    sources = dict(tree.read_many(path for path in product if tree[path].is_file))
+    for name in called:
+        users = [path for path, source in sources.items() if name.encode() in source]
+        if len(users) > _MOST_USERS:
+            users = [path for path in users if path in clues.paths]
+        for path in users:
+            clues.add(_users_of(name, tree.text(path)), _CALLER)
+
+
+def _users_of(name: str, source: str) -> Iterator[str]:
+    """The names of the functions that use a name, and of their classes."""
+    module = syntax.parse(source)
+    lines = {number for number, line in enumerate(source.split("\n"), 1) if re.search(rf"\b{name}\b", line)}
+    for dotted, function in syntax.functions(module) if module else ():
+        if not lines.isdisjoint(syntax.lines_of(function)):
+            yield from dotted.split(".")
 
 
 def nearest_first(tree: Tree, files: Iterable[str], clues: Clues, history: History) -> list[Ranked]:
