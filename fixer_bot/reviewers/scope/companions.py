@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from fixer_bot.issue.sentences import sentences_of
 from fixer_bot.locate.clues import IN_EXAMPLE
 from fixer_bot.locate.leads import Leads
 from fixer_bot.locate.terms import count_terms, terms_of
@@ -150,7 +151,7 @@ class Companions:
         asks = re.compile(table[f"asks-{kind}"], re.IGNORECASE)
         if not self._fix and asks.search(f"{self._leads.issue.title} {self._leads.issue.hint}"):
             return True
-        asking = filter(asks.search, re.split(r"(?<=[.!?])\s|\n\n", self._clues.prose))
+        asking = filter(asks.search, sentences_of(self._clues.prose))
         return any(words & count_terms(sentence).keys() for sentence in asking)
 
     @cached_property

@@ -1,36 +1,52 @@
 """Whether an issue asks for a break. To mention a function is not to ask for its signature to change."""
 
 import re
+from functools import lru_cache
 
 from fixer_bot.issue.model import Issue
+from fixer_bot.issue.sentences import sentences_of
 from fixer_bot.reviewers.signatures.parameters import Break
 from fixer_bot.settings import rulebook
 
 _CODE = re.compile(r"(?ms)^ *(```|~~~).*?(^ *\1|\Z)|^(?: {4}|\t|>>> |\.\.\. )(?! *[-*] )[^\n]*")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s+|\n\s*\n|\n(?=\s*(?:[-*#]|\d+\.))")
+_HEADING = re.compile(r"(?m)^#+ .*")
 
 
 def is_asked_for(issue: Issue, subject: str, what: Break) -> bool:
     owner, _, name = subject.rpartition(".")
-    name = owner if name.startswith("__") and name not in issue.text else name
+    if name.startswith("__") and name not in issue.text:
+        name = owner  # people write `Cart(...)`, and not `Cart.__init__`
     part = "" if what.part in ("return", "value") else what.part.lstrip("*")
-    if any(f"`{part or name}`" in each.message and each.reviewer == "lint" for each in issue.findings):
+    by_lint = [finding.message for finding in issue.findings if finding.reviewer == "lint"]
+    if any(f"`{part or name}`" in message for message in by_lint):
         return "annotation" not in what.rule
-    if what.rule == "changed-type" and any(each.reviewer == "types" for each in issue.findings):
+    if what.rule == "changed-type" and any(finding.reviewer == "types" for finding in issue.findings):
         return True
-    sentences = [" ".join(each.split()) for each in _SENTENCE_END.split(_CODE.sub("\n\n", issue.text))]
-    if any(_says("forbidding", each) for each in sentences) and what.rule != "changed-default":
-        sentences = [each for each in sentences if _names(each, part or name)]
+    # An example of the wanted call asks for the parameter's new name.
+    call = rf"\b{re.escape(name)}\([^\n]*\b{re.escape(what.now)} ?="
+    if what.rule == "renamed-parameter" and re.search(call, issue.text):
+        return True
+    if not _names(issue.text, name) and not _names(issue.text, part):
+        return False
+
+    sentences = _statements_of(issue.text)
+    if what.rule != "changed-default" and any(_says("forbidding", sentence) for sentence in sentences):
+        sentences = [sentence for sentence in sentences if _names(sentence, part or name)]
     verbs = rulebook.rule(f"signatures/{what.rule}").table["asked-by"]
-    is_about_it = _names(issue.text, name) or (bool(part) and _names(issue.text, part))
-    for sentence in sentences if is_about_it else ():
+    for sentence in sentences:
         for verb in re.finditer(verbs, sentence, re.I):
             is_denied = _says("denying", sentence[: verb.start()])
             if not is_denied and _is_about(verb, issue, name, part, what):
                 return True
-    # An example of the wanted call asks for the parameter's new name.
-    call = rf"\b{re.escape(name)}\([^\n]*\b{re.escape(what.now)} ?="
-    return what.rule == "renamed-parameter" and re.search(call, issue.text) is not None
+    return False
+
+
+@lru_cache(maxsize=1)
+def _statements_of(text: str) -> list[str]:
+    """The sentences outside code, cut again at semicolons: each part may ask for something else."""
+    prose = _HEADING.sub(r"\n\n\g<0>\n\n", _CODE.sub("\n\n", text))
+    clauses = (clause for sentence in sentences_of(prose) for clause in sentence.split("; "))
+    return [" ".join(clause.split()).rstrip(".!?") for clause in clauses]
 
 
 def _is_about(verb: re.Match[str], issue: Issue, name: str, part: str, what: Break) -> bool:
