@@ -1,4 +1,4 @@
-"""What a path in a repository is for, and matching it against a user's patterns."""
+"""Paths in a repository: which are litter, how a diff writes them, and matching a user's patterns."""
 
 import codecs
 import re
@@ -9,21 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_TEST = re.compile(
-    r"(^|/)(tests|testing|unit_?tests)/|^test/|(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$"
-)
 _LITTER = re.compile(
     r"(^|/)(__pycache__|\.(mypy|ruff|pytest)_cache|\.hypothesis|\.tox|\.nox|\.aider[^/]*|\.DS_Store"
     r"|\.coverage(\.[^/]*)?|[^/]*\.egg-info)(/|$)|\.py[co]$"
 )
-
-
-def is_python(path: str) -> bool:
-    return path.endswith((".py", ".pyi"))
-
-
-def is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
 
 
 def is_litter(path: str) -> bool:
