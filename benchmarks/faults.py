@@ -193,7 +193,7 @@ class Bench:
         """The write is a few of a run's thousand steps, so half of the faults that can reach it aim there."""
         action, reaches_the_write = self._action(kind, chance), not kind.endswith(("cache", "temp"))
         if reaches_the_write and chance.random() < 0.5:
-            return Strike(action, chance.randrange(len(command.steps) - command.write.start), _WRITE)
+            return Strike(action, chance.randrange(len(command.write)), _WRITE)
         return Strike(action, chance.randrange(len(command.steps)))
 
     def _action(self, kind: str, chance: random.Random) -> Callable[[], None]:
