@@ -60,6 +60,11 @@ class Pair:
     after: Outcome
     call: "Call" = field(repr=False, compare=False)
 
+    @property
+    def is_from_outside(self) -> bool:
+        """Whether a user could give this input. Inner callers, or a constructor, may rule others out."""
+        return self.call.is_direct and "." not in self.varied
+
 
 @dataclass(eq=False)
 class Call:
@@ -115,7 +120,9 @@ def differing_input(
     edits = Edits(Change.between(one, other))
     pairs = compare(runner, edits, examples, tests).pairs if edits.files else []
     answers = (pair for pair in pairs if pair.input and not (pair.before.error and pair.after.error))
-    return next((pair for pair in answers if pair.differs and pair.is_ordinary and pair.call.is_direct), None)
+    return next(
+        (pair for pair in answers if pair.differs and pair.is_ordinary and pair.is_from_outside), None
+    )
 
 
 def _in_example(runner: Runner, edits: Edits, example: Example) -> Comparison:

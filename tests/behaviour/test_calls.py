@@ -58,6 +58,18 @@ class Cart:
         return sum(self.items)
 
 
+def count(cart):
+    return caught(count, locals()), len(cart.items)
+
+
+def test_an_attribute_that_the_function_names_is_varied_in_a_copy():
+    cart = Cart([5])
+    others = varied(count(cart)[0], count)
+    assert {other.varied for other in others} == {"cart.items"}
+    assert others[0].written("count") == "count(<Cart items=[5]>) with cart.items = []"
+    assert (others[0].copy().make(count)[1], cart.items) == (0, [5])
+
+
 @dataclass(slots=True)
 class Line:
     cart: Cart

@@ -25,7 +25,7 @@ class Findings:
     def all(self) -> list[Finding]:
         # The plainest input stands for the others: one from the outside, and short.
         pairs = [pair for pair in self.seen.pairs if pair.is_ordinary and pair.input]
-        pairs.sort(key=lambda pair: (not pair.call.is_direct, not pair.call.path, len(pair.input)))
+        pairs.sort(key=lambda pair: (not pair.is_from_outside, not pair.call.path, len(pair.input)))
         found = [self._of(pair) for pair in pairs if pair not in self.intent.case]
         found += [*self._ignored_parameters(), *self._changed_arguments(pairs), *self._twins()]
         return _fewest([one for one in found if one])
@@ -62,12 +62,11 @@ class Findings:
             case.before.crashes and case.before.text == pair.after.text for case in self.intent.case
         )
         is_untouched = pair.after.place not in pair.after.lines and pair.before.place not in pair.before.lines
-        return is_reported and is_untouched and pair.call.is_direct and bool(pair.varied)
+        return is_reported and is_untouched and pair.is_from_outside and bool(pair.varied)
 
     def _new_crash(self, pair: Pair) -> Finding:
         crash = found_at("behaviour/new-crash", pair, pair.after.place)
-        # An inner function may never be given this input: its callers may see to that.
-        if not pair.call.is_direct or self._is_a_new_division(pair):
+        if not pair.is_from_outside or self._is_a_new_division(pair):
             return replace(crash, severity="warning")
         if self.intent.own_tests_expect(pair.after.error):
             return replace(crash, severity="warning", needs_approval=not self.is_by_person)

@@ -35,7 +35,7 @@ def did(outcome: Outcome, other: Outcome | None = None) -> str:
         return f"raises {short(outcome.text)}"
     shared = other.effects if other else {}
     own = [(place, value) for place, value in outcome.effects.items() if shared.get(place) != value]
-    parts = [f"gives {short(outcome.text)}"]
+    parts = [] if own and outcome.text == "None" else [f"gives {short(outcome.text)}"]
     for place, value in own[:_MOST_EFFECTS]:
         parts.append(
             f"prints {short(value)}" if place == PRINTED else f"sets {short(place)} to {short(value)}"

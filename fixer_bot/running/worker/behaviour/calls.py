@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from types import FunctionType
 from typing import Any, Collection, Iterator, Mapping, NamedTuple, Sequence
 
-from .showing import CONTAINERS, is_plain, shown
+from .showing import CONTAINERS, attributes_of, briefly, is_plain
 from .values import interleaved, near
 
 _RECEIVERS = ("self", "cls")
+_MOST_OF_AN_ATTRIBUTE = 5
 
 
 class Call(NamedTuple):
@@ -18,6 +20,9 @@ class Call(NamedTuple):
     varied: str = ""
     # False where a value was given another type, which the function may never have been meant for.
     is_ordinary: bool = True
+    attribute: tuple[str, str, Any] | None = (
+        None  # a parameter, an attribute of its object, and the new value
+    )
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -29,16 +34,25 @@ class Call(NamedTuple):
         return Call(self.positional, {**self.keywords, name: value}, name, is_ordinary)
 
     def copy(self) -> Call:
-        """With lists and dicts of its own, for the function to change. Other objects are shared."""
-        return self._replace(positional=_copied(self.positional), keywords=_copied(self.keywords))
+        """Ready to make, with lists and dicts of its own. Other objects are shared, but for a varied one."""
+        own = self._replace(positional=_copied(self.positional), keywords=_copied(self.keywords))
+        if self.attribute is None:
+            return own
+        parameter, name, value = self.attribute
+        changed = copy.copy(self.arguments[parameter])
+        object.__setattr__(changed, name, _copied(value))
+        return own.having(parameter, changed)
 
     def make(self, function: Any) -> Any:
         return function(*self.positional.values(), **self.keywords)
 
     def written(self, name: str) -> str:
         """`name` is dotted for a method."""
-        given = [shown(value) for value in self.positional.values()]
-        given += [f"{keyword}={shown(value)}" for keyword, value in self.keywords.items()]
+        if self.attribute:
+            as_it_was = self._replace(attribute=None).written(name)
+            return f"{as_it_was} with {self.varied} = {briefly(self.attribute[2])}"
+        given = [briefly(value) for value in self.positional.values()]
+        given += [f"{keyword}={briefly(value)}" for keyword, value in self.keywords.items()]
         receiver = next(iter(self.positional), "")
         owner, _, method = name.rpartition(".")
         if not (owner and receiver in _RECEIVERS):
@@ -97,7 +111,20 @@ def varied(
         if name in defaults:
             values.insert(0, defaults[name])
         per_parameter.append([call.having(name, new, value is not None) for new in _others(values, value)])
-    return list(interleaved(per_parameter))
+    per_attribute = list(_with_other_attributes(call, function.__code__.co_names, constants))
+    return list(interleaved([*per_parameter, *per_attribute]))
+
+
+def _with_other_attributes(
+    call: Call, used: Collection[str], constants: Sequence[Any]
+) -> Iterator[list[Call]]:
+    """A method's real input is often in `self`. Only the attributes that the function names are varied."""
+    for parameter, owner in call.arguments.items():
+        for name, value in () if issubclass(type(owner), type) else attributes_of(owner):
+            if name in used and value is not None:
+                values = [*_at_the_edge(value), *_at(constants, value), *near(value)][:_MOST_OF_AN_ATTRIBUTE]
+                varied = call._replace(varied=f"{parameter}.{name}")
+                yield [varied._replace(attribute=(parameter, name, new)) for new in _others(values, value)]
 
 
 def _others(values: list[Any], original: Any) -> Iterator[Any]:

@@ -97,7 +97,7 @@ class Outcome(TypedDict):
 
 class Replay(TypedDict):
     input: str  # as code; empty where the call showed no difference, or this one was not run again
-    varied: str  # the parameter; empty for the call as it was made
+    varied: str  # the parameter, or "parameter.attribute"; empty for the call as it was made
     is_ordinary: bool
     before: Outcome
     after: Outcome

@@ -120,10 +120,14 @@ class Replayer:
 
         def until_one_leaves_traces(waiting: Sequence[int], seconds_left: float) -> list[Outcome | None]:
             old_functions = self.loaded.revert() if is_old else None
-            outcomes = []
+            outcomes: list[Outcome | None] = []
             for index in waiting:
                 limit = _FOR_A_VARIATION if index else _FOR_THE_REAL_CALL
-                work, variables = inputs[index].prepare(old_functions)
+                try:
+                    work, variables = inputs[index].prepare(old_functions)
+                except Exception:  # an object that can't be copied
+                    outcomes.append(None)
+                    continue
                 seen = Observation(
                     work, variables, self._root, limit / (_HANG_FACTOR if index in hurried else 1)
                 )

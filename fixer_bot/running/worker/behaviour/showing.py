@@ -17,7 +17,8 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
 _MOST_ITEMS = 50
 _MOST_CHARACTERS = 2000
 _DEPTH = 4
-_MOST_PLACES = 150  # a Django model leads to the whole registry of apps
+_BRIEF = 100
+_MOST_PLACES = 100  # a Django model leads to the whole registry of apps
 _DIGITS = 12  # the same sum in another order differs in the last few
 
 
@@ -56,7 +57,7 @@ def _shown(value: Any, depth: int) -> str:
             return repr(value)
     # One level only: the attributes of its attributes are seldom what it is about.
     inner = min(depth - 1, 1)
-    fields = [f" {name}={_shown(item, inner)}" for name, item in _attributes(value) if name[:1] != "_"]
+    fields = [f" {name}={_shown(item, inner)}" for name, item in attributes_of(value) if name[:1] != "_"]
     return f"<{kind.__name__}{''.join(fields)}>"
 
 
@@ -78,11 +79,26 @@ def _shown_container(value: Any, depth: int) -> str:
     return f"{{{listed}}}" if value or kind is dict else "set()"
 
 
+def briefly(value: Any) -> str:
+    """For an argument: of a large object, its class says enough."""
+    text = shown(value)
+    is_object = type(value) not in (*SCALARS, *CONTAINERS)
+    return f"<{type(value).__name__}>" if is_object and len(text) > _BRIEF else text
+
+
 def state_of(variables: dict[str, Any]) -> dict[str, str]:
-    """What these objects hold, nearest first: {"cart.items": "[1, 2]"}. None of their code is run."""
+    """What these objects hold: {"cart.items": "[1, 2]"}. None of their code is run."""
+    state = {}
+    for name, value in variables.items():
+        state.update(_state(name, value))
+    return state
+
+
+def _state(name: str, whole: Any) -> dict[str, str]:
+    """The nearest parts first."""
     state: dict[str, str] = {}
     seen = set()
-    waiting = deque((name, value, _DEPTH) for name, value in variables.items())
+    waiting = deque([(name, whole, _DEPTH)])
     while waiting and len(state) < _MOST_PLACES:
         place, value, depth = waiting.popleft()
         if is_plain(value):
@@ -104,10 +120,10 @@ def _parts(value: Any) -> Iterator[tuple[str, Any]]:
         keys = (key for key in islice(value, _MOST_ITEMS) if type(key) in SCALARS)
         yield from ((f"[{key!r}]", value[key]) for key in keys)
     elif not issubclass(kind, (type, ModuleType, FunctionType)):
-        yield from ((f".{name}", item) for name, item in _attributes(value))
+        yield from ((f".{name}", item) for name, item in attributes_of(value))
 
 
-def _attributes(value: Any) -> list[tuple[str, Any]]:
+def attributes_of(value: Any) -> list[tuple[str, Any]]:
     """Less caches, as far as they can be told: private slots, and what a descriptor has stored."""
     found = {}
     with suppress(AttributeError, TypeError):
