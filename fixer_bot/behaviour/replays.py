@@ -7,9 +7,11 @@ Only the changed tree is started. `running/worker/behaviour` says how the old co
 """
 
 import json
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from fixer_bot.behaviour.plan import Edits
 from fixer_bot.behaviour.scripts import steps_with_scripts
@@ -17,6 +19,7 @@ from fixer_bot.errors import CannotFinish, OutOfBudget
 from fixer_bot.issue.model import Example
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
+from fixer_bot.running.cores import side_by_side, usable_cores
 from fixer_bot.running.launcher import Stage
 from fixer_bot.running.runner import Runner
 from fixer_bot.running.testing.outcomes import file_of
@@ -54,7 +57,7 @@ class Pair:
 
     input: str
     varied: str
-    is_ordinary: bool
+    nature: records.Nature
     differs: bool
     before: Outcome
     after: Outcome
@@ -63,7 +66,9 @@ class Pair:
     @property
     def is_from_outside(self) -> bool:
         """Whether a user could give this input. Inner callers, or a constructor, may rule others out."""
-        return self.call.is_direct and "." not in self.varied
+        real = self.call.real
+        is_of_a_good_call = real is not None and not real.after.error  # a test may pass nonsense on purpose
+        return self.call.is_direct and is_of_a_good_call and "." not in self.varied
 
 
 @dataclass(eq=False)
@@ -105,11 +110,15 @@ def compare(
     runner: Runner, edits: Edits, examples: Sequence[Example] = (), tests: Sequence[str] = ()
 ) -> Comparison:
     """Each example costs a start of Python, and the tests together one of their runner."""
-    seen = Comparison()
-    for example in [example for example in examples if example.kind == "code"][:_MOST_EXAMPLES]:
-        seen.absorb(_in_example(runner, edits, example))
+    scripts = [example for example in examples if example.kind == "code"][:_MOST_EXAMPLES]
+    runs = [partial(_in_example, runner, edits, example) for example in scripts]
     if tests:
-        seen.absorb(_in_tests(runner, edits, tests))
+        runs.append(partial(_in_tests, runner, edits, tests))
+    # Each run at once takes a scratch copy, and with the network open two would share one database.
+    at_once = len(runs) <= usable_cores() and not runner.has_network
+    seen = Comparison()
+    for part in side_by_side(operator.call, runs, at_once=at_once):
+        seen.absorb(part)
     return seen
 
 
@@ -121,7 +130,7 @@ def differing_input(
     pairs = compare(runner, edits, examples, tests).pairs if edits.files else []
     answers = (pair for pair in pairs if pair.input and not (pair.before.error and pair.after.error))
     return next(
-        (pair for pair in answers if pair.differs and pair.is_ordinary and pair.is_from_outside), None
+        (pair for pair in answers if pair.differs and pair.nature != "odd" and pair.is_from_outside), None
     )
 
 
@@ -170,7 +179,7 @@ def _read_report(stage: Stage) -> Comparison:
         call = Call(row["origin"], row["path"], row["function"], row["line"], row["is_direct"], row["twins"])
         for replay in row["replays"]:
             before, after = replay["before"], replay["after"]
-            about = (replay["input"], replay["varied"], replay["is_ordinary"], records.differ(before, after))
+            about = (replay["input"], replay["varied"], replay["nature"], records.differ(before, after))
             call.pairs.append(Pair(*about, Outcome(**before), Outcome(**after), call))
         seen.absorb(Comparison([], row["unrepeatable"], row["unsteady"], row["is_last"]))
         # A secret with one letter changed is as good as the secret, and masking would not know it.

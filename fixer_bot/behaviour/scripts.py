@@ -1,15 +1,17 @@
 """The example's own statements, varied. These are inputs as a user would give them, from the outside."""
 
 import ast
+import re
 from collections.abc import Sequence
 
 from fixer_bot.behaviour.variations import variations
 from fixer_bot.issue.model import Example, Step
 from fixer_bot.python.syntax import Function, parse
-from fixer_bot.running.worker.behaviour.records import ExampleStep, Script
+from fixer_bot.running.worker.behaviour.records import ExampleStep, Nature, Script
 
 _MOST_VARIATIONS = 40
 _MOST_STEPS_VARIED = 4  # the last ones; each costs a few forks
+_EMPTY = re.compile(r"""''|""|\[\]|\{\}|(?<![\w.'"])0(?![\w.'"])""")
 _DECLARATIONS = ast.Import | ast.ImportFrom | ast.ClassDef | Function
 
 
@@ -26,11 +28,16 @@ def steps_with_scripts(example: Example) -> list[ExampleStep]:
     for start in starts[-_MOST_STEPS_VARIED:]:
         end = next(index for index in asked if index >= start) + 1
         for variation in (as_written, *(other for other in others if other.changed == start)):
-            # A None is varied to values of other types.
-            is_ordinary = variation.steps[start].count("None") == as_written.steps[start].count("None")
             between = [source for source in variation.steps[start:end] if source != "pass"]
-            steps[start]["scripts"].append(Script(sources=between, is_ordinary=is_ordinary))
+            nature = _nature(variation.steps[start], as_written.steps[start])
+            steps[start]["scripts"].append(Script(sources=between, nature=nature))
     return steps
+
+
+def _nature(varied: str, original: str) -> Nature:
+    if varied.count("None") < original.count("None"):
+        return "odd"
+    return "empty" if len(_EMPTY.findall(varied)) > len(_EMPTY.findall(original)) else "ordinary"
 
 
 def _is_the_reporters(step: Step) -> bool:

@@ -45,11 +45,11 @@ def twins_of(change: Change, file: FileChange, old: Definitions, new: Definition
                 continue
             renamed = dict(zip(parameters(fixed), parameters(other), strict=False))
             mended = _mended(code, edits, renamed)
-            likeness = _likeness([renamed.get(token, token) for token in body], _body(definitions, other))
+            other_body = _body(definitions, other)
+            likeness = _likeness([renamed.get(token, token) for token in body], other_body)
             if mended or likeness >= _LIKENESS:
-                twin = Twin(
-                    path=path, module=module, definition=definitions.definition(other_key), mended=mended
-                )
+                definition, is_short = definitions.definition(other_key), len(other_body) <= _LEAST_TOKENS
+                twin = Twin(path=path, module=module, definition=definition, is_short=is_short, mended=mended)
                 ranked.append((bool(mended) + likeness, twin))
     ranked.sort(key=lambda row: row[0], reverse=True)
     return [twin for _, twin in ranked[:_MOST_TWINS]]

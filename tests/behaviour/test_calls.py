@@ -46,7 +46,7 @@ def test_items_and_the_changes_own_constants_are_tried():
 def test_none_is_given_only_where_it_is_taken_and_nothing_ordinary_stands_for_it():
     assert "usage(None)" not in written(usage("ls"))
     assert "usage(None)" in written(usage("ls"), optional=["name"])
-    assert not any(other.is_ordinary for other in varied(usage(None), usage) if other.varied == "name")
+    assert {other.nature for other in varied(usage(None), usage) if other.varied == "name"} == {"odd"}
 
 
 class Cart:

@@ -168,6 +168,13 @@ def test_it_only_warns_where_the_fix_is_to_divide_and_not_at_all_where_the_issue
     assert said(review(project, {}, {"shop.py": BY_LENGTH}, asking)) == []
 
 
+def test_the_right_fix_of_an_index_that_is_off_by_one_is_not_blocked(project):
+    before = "def nth(items, index):\n    return items[index - 1]\n"
+    issue = "`nth([1, 2, 3], 1)` returns 1 instead of 2."
+    verdict = review(project, {"shop.py": before}, {"shop.py": before.replace(" - 1", "")}, issue)
+    assert [found[:2] for found in said(verdict)] == [("new-crash", "warning")]
+
+
 def test_a_generators_own_test_cannot_excuse_a_crash_but_puts_it_to_a_person(project):
     before = {"shop.py": "def count(text):\n    return int(text) if text.isdigit() else 0\n"}
     test = "import pytest\nfrom shop import count\n\n\ndef test_count():\n    assert count('12') == 12\n"

@@ -12,6 +12,7 @@ from fixer_bot.running.worker.behaviour.records import PRINTED, TwinReplay, diff
 from fixer_bot.settings.rulebook import finding
 
 _MOST_OF_A_RULE = 3
+_COMMON_RESULTS = ("None", "True", "False", "0", "''", "[]", "{}")  # too often the same by chance
 _RECEIVERS = ("self", "cls", PRINTED)
 
 
@@ -24,7 +25,7 @@ class Findings:
 
     def all(self) -> list[Finding]:
         # The plainest input stands for the others: one from the outside, and short.
-        pairs = [pair for pair in self.seen.pairs if pair.is_ordinary and pair.input]
+        pairs = [pair for pair in self.seen.pairs if pair.nature != "odd" and pair.input]
         pairs.sort(key=lambda pair: (not pair.is_from_outside, not pair.call.path, len(pair.input)))
         found = [self._of(pair) for pair in pairs if pair not in self.intent.case]
         found += [*self._ignored_parameters(), *self._changed_arguments(pairs), *self._twins()]
@@ -66,16 +67,11 @@ class Findings:
 
     def _new_crash(self, pair: Pair) -> Finding:
         crash = found_at("behaviour/new-crash", pair, pair.after.place)
-        if not pair.is_from_outside or self._is_a_new_division(pair):
+        if not pair.is_from_outside or not self.intent.trusts_the_old_result(pair):
             return replace(crash, severity="warning")
         if self.intent.own_tests_expect(pair.after.error):
             return replace(crash, severity="warning", needs_approval=not self.is_by_person)
         return crash
-
-    def _is_a_new_division(self, pair: Pair) -> bool:
-        """Where the fix is to divide, what the old code gave for zero was as wrong as all its results."""
-        real = [call.real for call in self.seen.calls if call.real and not call.real.before.error]
-        return pair.after.error == "ZeroDivisionError" and bool(real) and all(one.differs for one in real)
 
     def _ignored_parameters(self) -> Iterator[Finding]:
         by_parameter: dict[tuple[str, str, str], list[tuple[Pair, Pair]]] = {}
@@ -126,9 +122,10 @@ def _same_fault(pair: Pair, tried: TwinReplay) -> str:
     twin, mended = Outcome(**tried["as_it_is"]), tried["mended"]
     if mended and not mended["error"] and differ(tried["as_it_is"], mended):
         return f"{did(twin)}; with the same edit it {did(Outcome(**mended))}"
-    fails_alike = twin.crashes and twin.error == pair.before.error
-    # A None, a False or a nothing is too often the same by chance.
-    is_telling = not twin.error and twin.text not in ("None", "True", "False", "0", "''", "[]", "{}")
+    # Given an instance of another class, any method may miss an attribute.
+    is_the_same_error = twin.text == pair.before.text or twin.error not in ("AttributeError", "TypeError")
+    fails_alike = twin.crashes and twin.error == pair.before.error and is_the_same_error
+    is_telling = not (twin.error or tried["twin"]["is_short"] or twin.text in _COMMON_RESULTS)
     if fails_alike or (is_telling and twin.text == pair.before.text != pair.after.text):
         return f"{did(twin)}, as `{pair.call.function}` did"
     return ""

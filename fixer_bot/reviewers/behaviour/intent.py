@@ -53,6 +53,20 @@ class Intent:
         real = (call.real for call in self.seen.calls if self.is_about(call))
         return lines | {line for pair in real if pair for line in pair.after.lines}
 
+    def trusts_the_old_result(self, pair: Pair) -> bool:
+        """Whether the old code was right on this input, and not merely without an exception.
+
+        Where `items[i - 1]` becomes `items[i]`, or `a * b` becomes `a / b`, every old result was wrong, and
+        the right fix raises for some inputs. So something must show that the old code was right in part.
+        """
+        is_probed = any(other.after.lines for other in self.seen.pairs)  # a changed constant is not
+        agreeing = [other for other in self.seen.pairs if not (other.differs or other.before.error)]
+        agreeing = [other for other in agreeing if other.after.lines or not is_probed]
+        if self.is_an_exception or any(not other.varied for other in agreeing):
+            return True
+        # Variations also agree by chance, as 6 * 1 and 6 / 1 do, so they vouch only for the plainest case.
+        return bool(agreeing) and pair.nature == "empty" and pair.after.error != "ZeroDivisionError"
+
     def asks_for(self, error: str) -> bool:
         """Whether the issue wants this exception, by its example or by naming it."""
         if any(pair.after.error == error for pair in self.case if pair.call.origin not in self.own_tests):

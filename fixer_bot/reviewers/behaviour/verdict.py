@@ -42,9 +42,9 @@ def verdict_on(change: Change, context: Context, runner: Runner) -> Verdict:
         watched = {f"{path}::{one['name']}" for path, file in edits.files.items() for one in file["watched"]}
         seconds = runner.settings.test_budget * FOR_THE_TESTS_THEMSELVES
         tests = tests_to_record(tested.run, [*of_the_issue, *tested.own], watched, seconds)
-        seen = compare(runner, edits, examples)
-        # The patch's own tests exist only in its own tree.
-        seen.absorb(compare(runner, Edits(change) if set(tests) & set(tested.own) else edits, (), tests))
+        if not set(tests).isdisjoint(tested.own):  # they exist only in the patch's own tree
+            edits = Edits(change)
+        seen = compare(runner, edits, examples, tests)
     except CannotRun as error:  # `tests` reports it
         return Verdict.skipped(str(error))
     if not seen.pairs:

@@ -7,6 +7,7 @@ import inspect
 from types import FunctionType
 from typing import Any, Collection, Iterator, Mapping, NamedTuple, Sequence
 
+from .records import Nature
 from .showing import CONTAINERS, attributes_of, briefly, is_plain
 from .values import interleaved, near
 
@@ -18,8 +19,7 @@ class Call(NamedTuple):
     positional: dict[str, Any]  # by parameter; those that `*rest` takes are "rest[0]", "rest[1]"
     keywords: dict[str, Any]
     varied: str = ""
-    # False where a value was given another type, which the function may never have been meant for.
-    is_ordinary: bool = True
+    nature: Nature = "ordinary"
     attribute: tuple[str, str, Any] | None = (
         None  # a parameter, an attribute of its object, and the new value
     )
@@ -28,10 +28,10 @@ class Call(NamedTuple):
     def arguments(self) -> dict[str, Any]:
         return {**self.positional, **self.keywords}
 
-    def having(self, name: str, value: Any, is_ordinary: bool = True) -> Call:
+    def having(self, name: str, value: Any, nature: Nature = "ordinary") -> Call:
         if name in self.positional:
-            return Call({**self.positional, name: value}, self.keywords, name, is_ordinary)
-        return Call(self.positional, {**self.keywords, name: value}, name, is_ordinary)
+            return Call({**self.positional, name: value}, self.keywords, name, nature)
+        return Call(self.positional, {**self.keywords, name: value}, name, nature)
 
     def copy(self) -> Call:
         """Ready to make, with lists and dicts of its own. Other objects are shared, but for a varied one."""
@@ -110,7 +110,9 @@ def varied(
             values.insert(0, None)
         if name in defaults:
             values.insert(0, defaults[name])
-        per_parameter.append([call.having(name, new, value is not None) for new in _others(values, value)])
+        per_parameter.append(
+            [call.having(name, new, nature_of(new, value)) for new in _others(values, value)]
+        )
     per_attribute = list(_with_other_attributes(call, function.__code__.co_names, constants))
     return list(interleaved([*per_parameter, *per_attribute]))
 
@@ -125,6 +127,12 @@ def _with_other_attributes(
                 values = [*_at_the_edge(value), *_at(constants, value), *near(value)][:_MOST_OF_AN_ATTRIBUTE]
                 varied = call._replace(varied=f"{parameter}.{name}")
                 yield [varied._replace(attribute=(parameter, name, new)) for new in _others(values, value)]
+
+
+def nature_of(new: Any, old: Any) -> Nature:
+    if old is None:
+        return "odd"
+    return "empty" if is_plain(new) and (not new or new == " ") else "ordinary"
 
 
 def _others(values: list[Any], original: Any) -> Iterator[Any]:

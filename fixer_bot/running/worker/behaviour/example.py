@@ -40,7 +40,7 @@ def _input(script: Script, step: ExampleStep, namespace: dict[str, Any]) -> Inpu
         return partial(_value_of, modules, dict(namespace)), variables
 
     varied = "" if script is step["scripts"][0] else EXAMPLE
-    return Input(prepare, partial("; ".join, script["sources"]), varied, script["is_ordinary"])
+    return Input(prepare, partial("; ".join, script["sources"]), varied, script["nature"])
 
 
 def _value_of(modules: list[ast.Module], namespace: dict[str, Any]) -> Any:

@@ -14,6 +14,7 @@ import ast
 import builtins
 import json
 import os
+import signal
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -132,9 +133,7 @@ class Watcher:
         real = caught(function, variables)
         calls = [real, *varied(real, function, self._constants, watched["optional"])]
         inputs = [
-            Input(
-                partial(prepare, call), partial(call.written, watched["name"]), call.varied, call.is_ordinary
-            )
+            Input(partial(prepare, call), partial(call.written, watched["name"]), call.varied, call.nature)
             for call in calls
         ]
         about = {"path": path, "function": watched["name"], "line": watched["line"], "is_direct": is_direct}
@@ -167,11 +166,13 @@ class Watcher:
         recorded.update(about)  # type: ignore[typeddict-item]
         started = cpu_seconds()
         self._is_replaying = True
+        clock = signal.setitimer(signal.ITIMER_REAL, 0)  # the wait must not count against the test
         try:
             self._replayer.replay(inputs, recorded)
             if then:
                 then(recorded)
         finally:
+            signal.setitimer(signal.ITIMER_REAL, *clock)
             self._is_replaying = False
             self._seconds_left -= cpu_seconds() - started
         for real in recorded["replays"][:1]:

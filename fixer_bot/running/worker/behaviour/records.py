@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from ..testing.records import ChangedLines
 
@@ -11,6 +11,9 @@ REPORT_FILE = "behaviour-report.jsonl"
 EXAMPLE = "the example"  # the origin of a call that no test made
 HANG = "Hang"  # the `error` of an input that ran out of time
 PRINTED = ""  # the key of `Outcome.effects` for standard output
+
+# What a varied value is. An "odd" one has another type, which the function may never have been meant for.
+Nature = Literal["ordinary", "empty", "odd"]
 
 
 class Definition(TypedDict):
@@ -39,6 +42,7 @@ class Twin(TypedDict):
     path: str
     module: str
     definition: Definition
+    is_short: bool  # so short that two functions are alike by chance, as `add` and a faulty `subtract` are
     mended: str  # its source with the same edit made; empty where the edit doesn't fit
 
 
@@ -68,7 +72,7 @@ class Script(TypedDict):
     """Statements of the example, of which the first is varied and the last is asked about."""
 
     sources: list[str]
-    is_ordinary: bool
+    nature: Nature
 
 
 class Plan(TypedDict):
@@ -98,7 +102,7 @@ class Outcome(TypedDict):
 class Replay(TypedDict):
     input: str  # as code; empty where the call showed no difference, or this one was not run again
     varied: str  # the parameter, or "parameter.attribute"; empty for the call as it was made
-    is_ordinary: bool
+    nature: Nature
     before: Outcome
     after: Outcome
 

@@ -10,12 +10,12 @@ from __future__ import annotations
 
 from functools import partial
 from os import times
-from typing import Any, Callable, NamedTuple, Sequence
+from typing import Any, Callable, Dict, NamedTuple, Sequence, Tuple
 
 from ..forking import in_child
 from . import fence
 from .outcomes import Observation
-from .records import HANG, Outcome, Plan, Recorded, Replay, differ
+from .records import HANG, Nature, Outcome, Plan, Recorded, Replay, differ
 from .reverting import Loaded
 
 _MOST_INPUTS = 60
@@ -24,8 +24,11 @@ _MOST_CONFIRMED = 12
 _FOR_THE_REAL_CALL = 1.0
 _FOR_A_VARIATION = 0.3
 _FOR_A_SIDE = 0.25  # after which no more variations start
-_HANG_FACTOR = 10  # the old side must be this much inside the limit for the new one to count as hanging
-_PATIENCE = 10.0  # seconds by the clock for one child
+# A hang is an input on which the old side finishes in the first time, and the new side not in the second.
+_QUICK, _ENDLESS = 0.03, 2.0
+_PATIENCE = 20.0  # seconds by the clock for one child
+
+Pairs = Dict[int, Tuple[Outcome, Outcome]]  # before and after, by the position of the input
 
 
 class Input(NamedTuple):
@@ -33,7 +36,7 @@ class Input(NamedTuple):
     prepare: Callable[[Any], tuple[Callable[[], Any], dict[str, Any]]]
     written: Callable[[], str]
     varied: str
-    is_ordinary: bool
+    nature: Nature
 
 
 def cpu_seconds() -> float:
@@ -63,74 +66,67 @@ class Replayer:
     def replay(self, inputs: Sequence[Input], recorded: Recorded) -> None:
         """Fill in `recorded`. The first input is the real one."""
         self.loaded.look_again()
-        inputs = inputs[:_MOST_INPUTS]
-        after = self._run(inputs, range(len(inputs)), is_old=False, seconds=_FOR_A_SIDE)
-        ran = {index: outcome for index, outcome in after.items() if outcome}
-        recorded["unrepeatable"] = len(after) - len(ran)
-        if self._is_all_probed and not any(outcome["lines"] for outcome in ran.values()):
-            return
-        before = self._run(inputs, list(ran), is_old=True, seconds=2 * _FOR_A_SIDE)
-        pairs = {index: (old, ran[index]) for index, old in before.items() if old and old["error"] != HANG}
-        if before.get(0) and 0 in ran:  # a hang may be the very fault
-            pairs[0] = (before[0], ran[0])  # type: ignore[assignment]
-        recorded["unrepeatable"] += len(before) - len(pairs)
+        pairs, recorded["unrepeatable"] = self._on_both_sides(inputs[:_MOST_INPUTS])
         differing = [index for index in pairs if differ(*pairs[index])]
-        confirmed = _most_telling(differing, pairs)
-        steady = self._steady(inputs, confirmed, pairs) if confirmed else []
-        recorded["unsteady"] = len(confirmed) - len(steady)
+        doubted = _most_telling(differing, pairs)
+        steady = self._steady(inputs, doubted, pairs)
+        recorded["unsteady"] = len(doubted) - len(steady)
         certain = [index for index in pairs if index in steady or index not in differing]
         words = fenced(lambda: {index: inputs[index].written() for index in certain}) if steady else None
-        for index in (index for index in pairs if index in steady or index not in confirmed):
-            (old, new), given = pairs[index], inputs[index]
-            written = (words or {}).get(str(index), "")
-            recorded["replays"].append(
-                Replay(
-                    input=written, varied=given.varied, is_ordinary=given.is_ordinary, before=old, after=new
+        for index, (before, after) in pairs.items():
+            if index in steady or index not in doubted:
+                written, given = (words or {}).get(str(index), ""), inputs[index]
+                replay = Replay(
+                    input=written, varied=given.varied, nature=given.nature, before=before, after=after
                 )
-            )
+                recorded["replays"].append(replay)
 
-    def _steady(
-        self, inputs: Sequence[Input], chosen: list[int], pairs: dict[int, tuple[Outcome, Outcome]]
-    ) -> list[int]:
-        hangs = {index for index in chosen if pairs[index][1]["error"] == HANG}
-        order = chosen[::-1]
-        before = self._run(inputs, order, is_old=True, seconds=_FOR_THE_REAL_CALL, hurried=hangs)
-        after = self._run(inputs, order, is_old=False, seconds=_FOR_THE_REAL_CALL)
+    def _on_both_sides(self, inputs: Sequence[Input]) -> tuple[Pairs, int]:
+        """With the number of inputs that could not be replayed."""
+        limits = {index: _limit(index) for index in range(len(inputs))}
+        after = self._run(inputs, limits, is_old=False, seconds=_FOR_A_SIDE)
+        ran = {index: outcome for index, outcome in after.items() if outcome}
+        if self._is_all_probed and not any(outcome["lines"] for outcome in ran.values()):
+            return {}, len(after) - len(ran)
+        before = self._run(
+            inputs, {index: limits[index] for index in ran}, is_old=True, seconds=2 * _FOR_A_SIDE
+        )
+        pairs = {}
+        for index, old in before.items():
+            # The real call's hang may be the very fault. A variation's is a large number at work.
+            if old and (old["error"] != HANG or not index):
+                pairs[index] = (old, ran[index])
+        return pairs, len(after) - len(ran) + len(before) - len(pairs)
 
-        def is_repeated(first: Outcome, again: Outcome | None) -> bool:
-            return again is not None and not differ(first, again)
+    def _steady(self, inputs: Sequence[Input], doubted: list[int], pairs: Pairs) -> list[int]:
+        hangs = [index for index in doubted if pairs[index][1]["error"] == HANG]
+        limits = {index: _limit(index) for index in reversed(doubted) if index not in hangs}
+        old_limits = {**limits, **dict.fromkeys(hangs[:1], _QUICK)}
+        new_limits = {**limits, **dict.fromkeys(hangs[:1], _ENDLESS)}
+        before = self._run(inputs, old_limits, is_old=True, seconds=_FOR_THE_REAL_CALL)
+        after = self._run(inputs, new_limits, is_old=False, seconds=_FOR_THE_REAL_CALL)
 
-        return [
-            index
-            for index in chosen
-            if is_repeated(pairs[index][0], before.get(index))
-            and is_repeated(pairs[index][1], after.get(index))
-        ]
+        def is_repeated(index: int) -> bool:
+            sides = zip(pairs[index], (before.get(index), after.get(index)))
+            return all(again is not None and not differ(first, again) for first, again in sides)
+
+        return list(filter(is_repeated, doubted))
 
     def _run(
-        self,
-        inputs: Sequence[Input],
-        order: Sequence[int],
-        *,
-        is_old: bool,
-        seconds: float,
-        hurried: Any = (),
+        self, inputs: Sequence[Input], limits: dict[int, float], *, is_old: bool, seconds: float
     ) -> dict[int, Outcome | None]:
-        """The outcomes of as many as fit the time. Those in `hurried` get only a part of the usual limit."""
+        """The outcomes of the inputs in `limits`, in that order, of as many as start within `seconds`."""
 
-        def until_one_leaves_traces(waiting: Sequence[int], seconds_left: float) -> list[Outcome | None]:
+        def until_one_leaves_traces(waiting: list[int], seconds_left: float) -> list[Outcome | None]:
             old_functions = self.loaded.revert() if is_old else None
             outcomes: list[Outcome | None] = []
             for index in waiting:
-                limit = _FOR_A_VARIATION if index else _FOR_THE_REAL_CALL
                 try:
                     work, variables = inputs[index].prepare(old_functions)
                 except Exception:  # an object that can't be copied
                     outcomes.append(None)
                     continue
-                seen = Observation(
-                    work, variables, self._root, limit / (_HANG_FACTOR if index in hurried else 1)
-                )
+                seen = Observation(work, variables, self._root, limits[index])
                 outcomes.append(seen.outcome)
                 if seen.has_left_traces or cpu_seconds() > seconds_left:  # a child's clock starts at zero
                     break
@@ -138,14 +134,18 @@ class Replayer:
 
         found: dict[int, Outcome | None] = {}
         deadline = cpu_seconds() + seconds
-        while len(found) < len(order) and cpu_seconds() < deadline:
-            waiting = order[len(found) :]
+        while len(found) < len(limits) and cpu_seconds() < deadline:
+            waiting = list(limits)[len(found) :]
             outcomes = fenced(partial(until_one_leaves_traces, waiting, deadline - cpu_seconds()))
             found.update(zip(waiting, outcomes or [None] * len(waiting)))
         return found
 
 
-def _most_telling(differing: list[int], pairs: dict[int, tuple[Outcome, Outcome]]) -> list[int]:
+def _limit(index: int) -> float:
+    return _FOR_A_VARIATION if index else _FOR_THE_REAL_CALL
+
+
+def _most_telling(differing: list[int], pairs: Pairs) -> list[int]:
     """One of each kind of difference first: by the exceptions, and by the lines that led to it."""
     firsts: dict[str, int] = {}
     for index in differing:
