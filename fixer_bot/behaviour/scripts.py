@@ -43,7 +43,7 @@ def _nature(varied: str, original: str) -> Nature:
 def _is_the_reporters(step: Step) -> bool:
     """And something that can be run again: a class that is defined twice may register twice."""
     module = parse(step.source)
-    if step.prepares or getattr(step, "command", False) or not (module and module.body):
+    if step.prepares or step.command or not (module and module.body):
         return False
     return not any(isinstance(node, _DECLARATIONS) for node in module.body)
 
