@@ -46,6 +46,7 @@ class Reproduction:
     examples: tuple[Example, ...] = ()
     executed: Lines = field(default_factory=dict)
     frames: tuple[Frame, ...] = ()
+    tried: tuple[Example, ...] = ()  # with "cannot_run": the prepared code, which may still make calls
 
     @property
     def understood(self) -> str:
@@ -67,6 +68,7 @@ class Reproducer:
         self._evaluator, self._base = evaluator, evaluator.tree
         self._issue, self._text = issue, issue.text
         self._seconds = HANG_SECONDS if phrases.HANGS.search(issue.text) else STEP_SECONDS
+        self._tried: list[Example] = []
 
     def reproduction(self) -> Reproduction:
         settled: list[_Settled] = []
@@ -81,7 +83,7 @@ class Reproducer:
         if failing := [it for it in settled if it.fails]:
             return _reproduced(failing)
         if reasons:
-            return Reproduction("cannot_run", reasons[0])
+            return Reproduction("cannot_run", reasons[0], tried=tuple(self._tried))
         if settled:
             return Reproduction("already_passes", "the example already does what the issue wants")
         return Reproduction("no_example", "the issue has no example to run")
@@ -112,6 +114,7 @@ class Reproducer:
     def _settle_code(self, example: Example) -> list[_Settled]:
         """The example, and those of its siblings."""
         seen = self._observe(example := self._prepared(example))
+        self._tried.append(example)
         if seen.unconfirmed or not seen.agreement:
             others = map(self._observe, other_displays(example, self._base, self._text))
             seen = max([seen, *others], key=lambda observation: observation.agreement)

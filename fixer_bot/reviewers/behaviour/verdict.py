@@ -58,7 +58,8 @@ def _examples(context: Context, runner: Runner) -> tuple[Example, ...]:
     """An example whose point was not understood still makes real calls."""
     if context.issue is None:
         return ()
-    return reproduce(runner, context.issue).examples or context.issue.examples
+    reproduction = reproduce(runner, context.issue)
+    return reproduction.examples or reproduction.tried
 
 
 def _tested(change: Change, context: Context, runner: Runner) -> _Tested:
