@@ -15,8 +15,11 @@ _COULD_NOT_FINISH = 3
 def main() -> None:
     arguments = sys.argv[1:]
     is_quick = arguments[:1] == ["review"] and not any(word.startswith(_SLOW_ANYWAY) for word in arguments)
-    if is_quick and (run := _handed_over()):
-        sys.exit(_followed(run))
+    try:
+        if is_quick and (run := _handed_over()):
+            sys.exit(_followed(run))
+    except KeyboardInterrupt:
+        sys.exit(_could_not_finish("interrupted"))
     from fixer_bot import cli
 
     cli.main()
@@ -48,5 +51,9 @@ def _followed(run: Run) -> int:
         code = -signal.SIGKILL
     if code >= 0:
         return code
-    print(f"error: the review was ended by signal {-code}", file=sys.stderr)
+    return _could_not_finish(f"the review was ended by signal {-code}")
+
+
+def _could_not_finish(reason: str) -> int:
+    print(f"error: {reason}", file=sys.stderr)
     return _COULD_NOT_FINISH

@@ -34,7 +34,7 @@ MOST_FILES = 64
 _CREDENTIALS = struct.Struct("3i")
 _NAMESPACES = ("ns/user", "ns/mnt", "ns/net", "ns/pid", "root")
 _PRIVILEGES = ("Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp")
-_LOOK_EVERY = 10  # seconds between looks at whether the installation is still there
+_LOOK_EVERY = 20  # seconds between looks at whether the installation is still the same
 
 
 def confinement(process: int | str) -> str:
@@ -70,6 +70,8 @@ def main() -> None:
     gc.freeze()  # a collection in a copy would touch, and so duplicate, every page
     gc.enable()
     signal.signal(signal.SIGCHLD, _reap)
+    for number in (signal.SIGTERM, signal.SIGHUP):  # the first caller may have ignored them
+        signal.signal(number, signal.SIG_DFL)
     _serve(listener, functions["main"], _Installation([program, *data_files], started), idle_seconds)
 
 
@@ -103,11 +105,13 @@ def _serve(
     """Returns when idle or out of date. A caller who is left with no answer runs the program itself."""
     listener.settimeout(min(idle_seconds, _LOOK_EVERY))
     last_used = time.time()
-    while time.time() - last_used < idle_seconds and os.path.exists(sys.executable):
+    while time.time() - last_used < idle_seconds:
         try:
             connection, _ = listener.accept()
         except socket.timeout:
-            continue
+            if installation.is_current():
+                continue
+            return
         last_used = time.time()
         if not installation.is_current():
             listener.close()  # before the connection, so that the caller can start the next resident

@@ -26,7 +26,7 @@ _DRIFTING = re.compile(r"\b(line|cell) \d+|\(\d+ ?[>/] ?\d+\)")
 _QUOTED_TYPE = re.compile(r'"[^"]*"')
 # A project that runs a checker breaks none of its rules. One that has let a few slip may still mean them.
 _HABIT_TIMES, _HABIT_FILES = 10, 5
-HABIT = "The base breaks this rule all over, so it only warns."
+HABIT = "The base breaks this rule too, and is far from passing, so it only warns."
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,15 +133,15 @@ def on_own_lines(found: Sequence[D], change: Change, mended: set[str]) -> list[D
 
 
 def habits(old: Iterable[Diagnostic]) -> set[str]:
-    """The codes that the base breaks so often that the project can't be holding to them."""
+    """The codes that the project can't be holding to.
+
+    If the base breaks one rule all over, nobody runs the checker, and any rule that it breaks is among them.
+    """
     places = defaultdict(list)
     for found in old:
         places[found.code].append(found.path)
-    return {
-        code
-        for code, paths in places.items()
-        if len(paths) >= _HABIT_TIMES or len(set(paths)) >= _HABIT_FILES
-    }
+    all_over = (len(paths) >= _HABIT_TIMES or len(set(paths)) >= _HABIT_FILES for paths in places.values())
+    return set(places) if any(all_over) else set()
 
 
 def unless_broken(

@@ -18,6 +18,7 @@ from fixer_bot.reviewers.types.interface import (
 )
 
 OLD, NEW = "__old.py", "__new.py"
+_MOST_EDITED = 50  # names; excerpts of more are no quicker to check than the file
 _IMPORT = ast.Import | ast.ImportFrom
 
 
@@ -32,7 +33,10 @@ def excerpts(file: FileChange, others: Sequence[FileChange]) -> dict[str, str]:
         raise Doubt
     if [name for name in before if name in after] != [name for name in after if name in before]:
         raise Doubt
-    for name in changed_names(before, after):
+    changed = changed_names(before, after)
+    if len(changed) > _MOST_EDITED:
+        raise Doubt
+    for name in changed:
         if _is_unused_function(name, before, after, [file, *others]):
             continue
         _require_harmless_addition(name, before, after)
@@ -42,6 +46,8 @@ def excerpts(file: FileChange, others: Sequence[FileChange]) -> dict[str, str]:
             raise Doubt
     old, new = _Side(file.path, file.old_text, before), _Side(file.path, file.new_text, before)
     edited = {name for name in new.pieces if not new.agrees_with(old, name)}
+    if len(edited) > _MOST_EDITED:
+        raise Doubt
     stem = file.path.removesuffix(".py")
     sides = {stem + OLD: old, stem + NEW: new}
     return {path: side.module(edited) for path, side in sides.items() if edited & side.pieces.keys()}

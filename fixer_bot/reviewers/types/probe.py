@@ -21,12 +21,15 @@ from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.excerpts import NEW, OLD, Doubt, excerpts
 from fixer_bot.reviewers.types.mypy import Error, Mypy
 
+_MOST_FILES = 20  # one of so many nearly always raises a doubt
 _BLINDING = ("name-defined", "used-before-def")  # what follows such an error is checked against Any
 
 
 def passes(change: Change, mypy: Mypy, context: Context) -> bool:
     """Whether the change is sure to cause no error in its own files."""
     files = [file for file in change.files if is_python(file.path) or is_python(file.old_path)]
+    if len(files) > _MOST_FILES:
+        return False
     added = [file for file in files if _is_unused_addition(file, files)]
     edited = [file for file in files if file not in added]
     if not all(_suits(file, change, mypy) for file in edited):
