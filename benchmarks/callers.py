@@ -14,6 +14,7 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +51,19 @@ def whole_package(repo: Path, package: str, cache: Path) -> Errors:
     return Counter((path, _wording(message)) for path, message in _ERROR.findall(said))
 
 
-def chosen_edits(repo: Path, package: str, count: int, seed: int) -> Iterator[tuple[str, InterfaceEdit]]:
-    """The kinds take turns."""
+def chosen_edits(repo: Path, package: str, count: int, seed: int) -> list[tuple[str, InterfaceEdit]]:
+    """The kinds take turns, and no edit is made twice."""
     by_kind = defaultdict(list)
     for file in sorted((repo / package).rglob("*.py")):
         for edit in interface_edits(file.read_bytes()):
             by_kind[edit.kind].append((str(file.relative_to(repo)), edit))
     chance, kinds = random.Random(seed), sorted(by_kind)
     chance.shuffle(kinds)
-    for number in range(count):
-        yield chance.choice(by_kind[kinds[number % len(kinds)]])
+    chosen: dict[tuple[str, InterfaceEdit], None] = {}
+    turns = cycle(kinds)
+    while len(chosen) < min(count, sum(map(len, by_kind.values()))):
+        chosen[chance.choice(by_kind[next(turns)])] = None
+    return list(chosen)
 
 
 def _repository_of(requirement: str, folder: Path) -> Path:
@@ -77,7 +81,7 @@ def measure(requirement: str, count: int, seed: int, done: int, folder: Path) ->
     old = whole_package(root, package, cache)
     with open_repository(root) as repo, open_workspace(repo, base := repo.working(), ()) as workspace:
         context = Context(repo, workspace, base, Settings(), find_interpreter(root, sys.executable), Budget())
-        for path, edit in list(chosen_edits(root, package, count, seed))[done:]:
+        for path, edit in chosen_edits(root, package, count, seed)[done:]:
             edited = edit.applied_to(base.read(path))
             verdict = Types().review(Change.between(base, base.edited({path: edited})), context)
             ours = Counter((finding.path, _wording(finding.message)) for finding in verdict.findings)

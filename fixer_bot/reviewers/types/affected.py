@@ -20,15 +20,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from fixer_bot.python.modules import last_part
+from fixer_bot.python.names import bound_by, scope_statements
 from fixer_bot.python.syntax import parse
 from fixer_bot.reviewers.types.interface import UNNAMED, Interface, Part, interface
 
 EVERYTHING = "*"
 _WORD = re.compile(r"\w+")
 _DOTTED = re.compile(r"\b(\w+)\s*\.\s*(?=(\w+))")
+_MEMBER = re.compile(r"(?:\.\s*|def )(\w+)")
 _ATTRIBUTE = re.compile(r"\.\s*(\w+)")
 # A module that is assigned, passed or returned can stand for a protocol, or go on under another name.
 _VALUE = re.compile(r"(?:[=(\[{,:]|\b(?:return|else|or|yield))\s*(?:\w+\.)*(\w+)\b(?!\s*[.(=])")
+_REACH = 200  # characters before a name in which `_VALUE` may start
+_FEW_WORDS = 20  # searching for each of so many is quicker than splitting a file into words
 _IMPORT_STATEMENT = re.compile(r"(?m)^[ \t]*(?:from +\S+ +)?import +(?:\([^)]*\)|.*)")
 
 
@@ -72,20 +76,36 @@ class Source:
 
     def may_use(self, affected: Affected) -> bool:
         """A quick test, which errs only towards yes."""
-        if any(member in self.text and member in self._words for member in affected.members):
+        if self._mentions(affected.members):
             return True
         for module, names in affected.names.items():
             is_in_package = f"/{module}/" in f"/{self.path}" and "from ." in self.text
             if module not in self.text and not is_in_package:
                 continue
-            if EVERYTHING in names or "import *" in self.text or not names.isdisjoint(self._words):
+            if EVERYTHING in names or "import *" in self.text or self._mentions(names):
                 return True
-            if module in self._renamed or module in self._values:
+            if re.search(rf"{re.escape(module)}\s+as\s", self.text) or self._hands_on(module):
                 return True
         return False
 
-    def passes_on(self, affected: Affected, own: set[str]) -> Affected | None:
-        """What is affected here, given the names `own` that the change edits. None if it uses nothing."""
+    def _mentions(self, words: set[str]) -> bool:
+        if len(words) > _FEW_WORDS:
+            return not words.isdisjoint(self._words)
+        # With the word first, the search runs at the speed of `in`.
+        return any(word in self.text and re.search(rf"{word}(?<!\w{word})\b", self.text) for word in words)
+
+    def _hands_on(self, module: str) -> bool:
+        """Whether a module may be used as a value."""
+        for use in re.finditer(rf"{re.escape(module)}\b(?!\s*[.(=])", self._body):
+            if module in _VALUE.findall(self._body, max(0, use.start() - _REACH), use.end()):
+                return True
+        return False
+
+    def passes_on(self, affected: Affected, own: set[str], *, by_name: bool) -> Affected | None:
+        """What is affected here, given the names `own` that the change edits. None if it uses nothing.
+
+        With `by_name`, only imports, subclasses and variables pass anything on.
+        """
         word = last_part(self.path)
         found = Affected()
         if self._imports is None:
@@ -95,12 +115,15 @@ class Source:
         for imported in self._imports:
             if imported.bound != imported.name and affected.names.get(imported.name):
                 found.names[imported.bound] |= affected.names[imported.name]
-        uses_a_member = not affected.members.isdisjoint(self._words)
+        uses_a_member = self._mentions(affected.members)
+        if by_name and uses_a_member:  # a variable or an argument may be called `name` too
+            uses_a_member = not affected.members.isdisjoint(_MEMBER.findall(self.text))
         if not (local or found or uses_a_member or self._names_one(self._body, affected)):
             return None
         if not self.is_imported:
             return Affected()
-        found.names[word] |= self._declared_by(local, affected)
+        declarations = self._other_names if by_name else self._declarations
+        found.names[word] |= self._declared_by(local, declarations, affected)
         return found
 
     def _imported(self, affected: Affected) -> set[str]:
@@ -113,17 +136,16 @@ class Source:
                 local.add(imported.bound)
         return local
 
-    def _declared_by(self, local: set[str], affected: Affected) -> set[str]:
+    def _declared_by(self, local: set[str], declarations: dict[str, str], affected: Affected) -> set[str]:
         """The top-level names that are among `local`, or rest on one of them or on anything else affected."""
         if EVERYTHING in local:
             return {EVERYTHING}
-        declarations = self._declarations
         local = local | {name for name, text in declarations.items() if self._names_one(text, affected)}
         words = {name: set(_WORD.findall(text)) for name, text in declarations.items()}
         while resting := {name for name in words.keys() - local if words[name] & local}:
             local |= resting
-        has_star = any(imported.name == EVERYTHING for imported in self._imports or ())
-        return local if has_star else local & self._parts.keys()
+        # What only a function imports is no name of the module's.
+        return local - self._imported_inside
 
     def _names_one(self, text: str, affected: Affected) -> bool:
         """Whether some of the file's code reaches something affected through a module or an object."""
@@ -135,12 +157,29 @@ class Source:
         return bool(modules) and not modules.isdisjoint(_VALUE.findall(text))
 
     @cached_property
-    def _parts(self) -> Interface:
-        return interface(self.text) or {}
+    def _declarations(self) -> dict[str, str]:
+        return _declarations(interface(self.text) or {})
 
     @cached_property
-    def _declarations(self) -> dict[str, str]:
-        return _declarations(self._parts)
+    def _other_names(self) -> dict[str, str]:
+        """Each class with its bases, and each variable with its value."""
+        found = {}
+        for node in self._statements:
+            if isinstance(node, ast.ClassDef):
+                found[node.name] = ", ".join(map(ast.unparse, node.bases))
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
+                found |= dict.fromkeys(bound_by(node), ast.unparse(node))
+        return found
+
+    @cached_property
+    def _imported_inside(self) -> set[str]:
+        at_the_top = {name for node in self._statements for name in bound_by(node)}
+        imported = {found.bound for found in self._imports or ()}
+        return set() if EVERYTHING in imported else imported - at_the_top
+
+    @cached_property
+    def _statements(self) -> list[ast.stmt]:
+        return list(scope_statements((parse(self.text) or ast.Module([], [])).body))
 
     @cached_property
     def _words(self) -> set[str]:
@@ -149,14 +188,6 @@ class Source:
     @cached_property
     def _body(self) -> str:
         return _IMPORT_STATEMENT.sub("", self.text)
-
-    @cached_property
-    def _values(self) -> set[str]:
-        return set(_VALUE.findall(self._body))
-
-    @cached_property
-    def _renamed(self) -> set[str]:
-        return set(re.findall(r"\b(\w+)\s+as\s", self.text))
 
     @cached_property
     def _modules(self) -> set[str]:

@@ -42,8 +42,8 @@ def dependents(
     A plug-in may hand a type to a file that doesn't import it, as Django's does with settings and relations.
     """
     edits = dict(_edits(change, checks_untyped_code))
-    by_name = _affected_by(edits, whole_classes=False)
-    if not by_name:
+    whole = _affected_by(edits, whole_classes=True)
+    if not whole:
         return Dependents()
     is_test = roles_of(change.base).is_test
     edits_product = any(not is_test(path) for path, own in edits.items() if own.names or own.members)
@@ -52,25 +52,28 @@ def dependents(
         return Dependents(tuple(sorted({source.path for source in sources} - set(change.paths))))
 
     allowance = _Allowance(sources, change, checks_untyped_code)
-    whole = _affected_by(edits, whole_classes=True)
     sources.sort(key=lambda source: _unlikeliness(source, whole))
 
     def is_loose(source: Source) -> bool:
-        """Code in which mypy, run by the project, would not see an object fall short of a protocol."""
-        if source.path in edits or not is_test(source.path):
-            return allowance.counts(source)
+        """Code that the project's mypy hardly reads. It is checked only if it names what changed."""
+        if source.path in edits:
+            return False
+        if not is_test(source.path):
+            return allowance.counts(source) or (passes_over(source.path) and not source.is_imported)
         is_skipped = not checks_untyped_code(source.path) and not _ANNOTATION.search(source.text)
         return is_skipped or passes_over(source.path)
 
     found: set[str] = set()
-    if any(edited.altered for edited in edits.values()):
-        typed = [source for source in sources if not is_loose(source)]
+    typed = [source for source in sources if not is_loose(source)]
+    if len(typed) < len(sources):
+        named = _affected_by(edits, whole_classes=False)
         found |= _users(
-            whole, {path: own.names | own.altered for path, own in edits.items()}, typed, allowance
+            named, {path: own.names for path, own in edits.items()}, sources, allowance, by_name=True
         )
-        if len(typed) == len(sources):
-            by_name = Affected()
-    found |= _users(by_name, {path: own.names for path, own in edits.items()}, sources, allowance)
+        whole.take(named)
+    found |= _users(
+        whole, {path: own.names | own.altered for path, own in edits.items()}, typed, allowance, by_name=False
+    )
     classes = {name for edited in edits.values() for name in edited.extended | edited.altered}
     for source in _mixing_in(classes, sources):
         if allowance.has_room_for(source):
@@ -97,12 +100,17 @@ def _affected_by(edits: Mapping[str, Edited], *, whole_classes: bool) -> Affecte
 
 
 def _users(
-    fresh: Affected, own: Mapping[str, set[str]], sources: list[Source], allowance: "_Allowance"
+    affected: Affected,
+    own: Mapping[str, set[str]],
+    sources: list[Source],
+    allowance: "_Allowance",
+    *,
+    by_name: bool,
 ) -> set[str]:
-    """The files that use what is affected, which grows until none of them passes on anything new."""
+    """The files that use what is `affected`, which grows until none of them passes on anything new."""
     found: set[str] = set()
-    affected = Affected()
-    while fresh := affected.take(fresh):
+    fresh = Affected().take(affected)
+    while fresh:
         passed_on = Affected()
         for source in sources:
             if source.path in found and not source.is_imported:
@@ -110,12 +118,12 @@ def _users(
             is_edited = bool(own.get(source.path)) and source.path not in found
             if not (is_edited or source.may_use(fresh)) or not allowance.has_room_for(source):
                 continue
-            spread = source.passes_on(affected, own.get(source.path, set()))
+            spread = source.passes_on(affected, own.get(source.path, set()), by_name=by_name)
             if spread is not None:
                 allowance.spend_on(source)
                 found.add(source.path)
                 passed_on.take(spread)
-        fresh = passed_on
+        fresh = affected.take(passed_on)
     return found
 
 

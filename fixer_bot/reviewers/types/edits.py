@@ -17,7 +17,8 @@ class Edited:
     names: set[str] = field(default_factory=set)  # at the top level
     members: set[str] = field(default_factory=set)
     extended: set[str] = field(default_factory=set)  # classes with members that only those who name them see
-    # Classes in which only ordinary members changed. Code that names none can break only by a protocol.
+    # Classes in which only ordinary members changed, and functions that gained an optional parameter.
+    # Code that names no such member can break only by a protocol or by what is inferred.
     altered: set[str] = field(default_factory=set)
 
 
@@ -37,6 +38,8 @@ def edited_in(file: FileChange, *, checks_untyped_code: bool) -> Edited:
             edited.names.add(EVERYTHING)
         elif name == "__all__":
             edited.names |= _exports_changed(before, after)
+        elif not dot and _gains_an_option(before, after):
+            edited.altered.add(name)
         elif not dot or owner not in old or owner not in new:
             edited.names.add(owner)
         elif _only_extends(member, before, after) and not _is_protocol(new[owner]):
@@ -69,6 +72,10 @@ def _only_extends(member: str, before: Part, after: Part) -> bool:
         return False
     if not before.nodes:
         return all(map(_is_plain_member, after.nodes))
+    return _gains_an_option(before, after)
+
+
+def _gains_an_option(before: Part, after: Part) -> bool:
     match before.nodes, after.nodes:
         case [ast.FunctionDef() as old], [ast.FunctionDef() as new]:
             # The parameters come first in a function's part.
@@ -82,6 +89,8 @@ def _is_ordinary(member: str, nodes: list[ast.AST], owner: Part) -> bool:
     match owner.nodes:
         case [ast.ClassDef(bases=[], keywords=[], decorator_list=[])]:  # which makes no field of a variable
             return True
+        case [ast.ClassDef(decorator_list=[])] if all(isinstance(node, ast.Assign) for node in nodes):
+            return not _is_protocol(owner)
     return not _is_protocol(owner) and all(map(_is_plain_member, nodes))
 
 

@@ -74,6 +74,9 @@ def is_annotated(function: Function) -> bool:
     return function.returns is not None or any(annotations)
 
 
+_written = lru_cache(maxsize=256)(ast.unparse)
+
+
 def _is_inert(node: ast.AST) -> bool:
     """A docstring, `...` or `pass`."""
     return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
@@ -174,7 +177,7 @@ class _Reader:
                 continue
             else:
                 part = self.add(prefix + name, node, "=")
-            sources = [ast.unparse(statement) for statement in _feeding(body, at, receiver)]
+            sources = [_written(statement) for statement in _feeding(body, at, receiver)]
             if _is_partial(node):
                 sources += [ast.unparse(later) for later in body[at + 1 :] if name in self.text(later)]
             used = set(re.findall(r"\w+", " ".join(sources)))
@@ -240,7 +243,7 @@ def _is_partial(node: ast.AST | None) -> bool:
 def _feeding(body: list[ast.stmt], at: int, receiver: str) -> list[ast.stmt]:
     """A statement, and the earlier ones that may bind or narrow a name that it uses."""
     found = [body[at]]
-    names = _variables(body[at], receiver)
+    names = set(_variables(body[at], receiver))
     for earlier in reversed(body[:at]):
         if isinstance(earlier, ast.Expr):
             continue
@@ -258,6 +261,7 @@ def _targets(statement: ast.stmt, receiver: str) -> Iterator[str]:
         yield f".{attribute}"
 
 
+@lru_cache(maxsize=256)  # each attribute of a long `__init__` looks back over the same statements
 def _variables(statement: ast.stmt, receiver: str) -> set[str]:
     """The names in a statement, and as `.name` the receiver's attributes."""
     found = set(bound_names(statement))
