@@ -25,7 +25,7 @@ from fixer_bot.models.prices import Tariff
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.settings.options import Options
 
-MODEL = "claude-sonnet-4-6"
+MODEL = "claude-sonnet-5-5"
 CALLS, LOOK_BACK, CHARACTERS_A_TOKEN, LINES_READ = 10, 20, 4, 80
 THINKING = (200, 1000, 2000)  # tokens in each reply; output is never cached, so more of it dilutes the saving
 
