@@ -28,7 +28,7 @@ from git import Git
 
 from fixer_bot.generators.engine.edits import kinds, proposed_at
 from fixer_bot.generators.engine.edits.predicates import fillings
-from fixer_bot.generators.engine.edits.site import Edit, Site
+from fixer_bot.generators.engine.edits.site import UNLESS, WHEN, Edit, Site
 from fixer_bot.generators.engine.suspects.observed import Knowledge
 from fixer_bot.python.source import Source, Splice, own_lines, spliced
 from tools.engine.mine import MinedFix, read_fixes, without_prose
@@ -113,22 +113,23 @@ class _Target:
         self.old, self.new = _meaning(_text_of(unit, source)) or "", _meaning(new_text) or ""
         old_words, new_words = Counter(_WORD.findall(self.old)), Counter(_WORD.findall(self.new))
         self._gained = set(new_words - old_words)
+        self._written = new_text
 
     def is_made_by(self, edit: Edit) -> bool:
+        """Parsing is slow, so the words alone rule out nearly every edit first."""
         inside = [splice for splice in edit.splices if self._start <= splice.start <= self._end]
-        moved = [Splice(start - self._start, end - self._start, text) for start, end, text in inside]
-        old_text = self._source.text[self._start : self._end]
-        written = Counter(_WORD.findall(" ".join(splice.text for splice in inside)))
+        words = set(_WORD.findall(" ".join(splice.text for splice in inside)))
+        if not all(word in self._written for word in words - {WHEN, UNLESS}):
+            return False
         if edit.is_sketch:
-            return self._has_room_for(written) and any(map(self.is_made_by, fillings(edit)))
+            return bool(self._gained & words) and any(map(self.is_made_by, fillings(edit)))
+        old_text = self._source.text[self._start : self._end]
+        moved = [Splice(start - self._start, end - self._start, text) for start, end, text in inside]
         new_text = spliced(old_text, moved)
-        # Parsing is slow, and the words alone rule out nearly every edit.
+        if not all(word in new_text for word in self._gained):
+            return False
         gained = Counter(_WORD.findall(new_text)) - Counter(_WORD.findall(old_text))
         return set(gained) == self._gained and _meaning(new_text) == self.new
-
-    def _has_room_for(self, written: Counter[str]) -> bool:
-        joiners = {"if", "and", "or", "return", "continue", "break", "else"}
-        return bool(self._gained & joiners & set(written))
 
 
 def _shape(old: str, new: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, shared
 from fixer_bot.generators.engine.edits.site import UNLESS, WHEN, Edit, Site
+from fixer_bot.python.modules import last_part
 from fixer_bot.python.names import last_name
 
 _RELATED_TYPES = (("list", "tuple", "set"), ("str", "bytes"), ("int", "float"), ("set", "frozenset"))
@@ -160,7 +161,7 @@ def _name_here(type_name: str, site: Site) -> str:
     if is_in_reach(type_name, site):
         return type_name
     for path, source in site.known.sources.items():
-        module = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+        module = last_part(path)
         if module in site.source.globals and isinstance(source.globals.get(type_name), ast.ClassDef):
             return f"{module}.{type_name}"
     return ""

@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from fixer_bot.generators.engine.edits.conditions import is_in_reach
 from fixer_bot.generators.engine.edits.kinds import kind, shared
@@ -19,16 +20,27 @@ _MOST_DONORS = 120
 
 @lru_cache(maxsize=2**15)
 def _vocabulary(node: ast.AST) -> frozenset[str]:
-    constants = (repr(each.value) for each in ast.walk(node) if isinstance(each, ast.Constant))
-    return frozenset([*names_in(ast.walk(node)), *constants]) - {"self"}
+    """Its names and constants."""
+    found = set()
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name):
+            found.add(part.id)
+        elif isinstance(part, ast.Attribute):
+            found.add(part.attr)
+        elif isinstance(part, ast.Constant):
+            found.add(repr(part.value))
+    return frozenset(found - {"self"})
 
 
 @lru_cache(maxsize=2**15)
 def _reads(node: ast.AST) -> frozenset[str]:
-    names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
-    looped = (each.target for each in ast.walk(node) if isinstance(each, ast.For | ast.comprehension))
-    own = {name for target in looped for name in names_in(ast.walk(target))}
-    return frozenset(each.id for each in names if isinstance(each.ctx, ast.Load)) - own
+    read, looped = set(), set()
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load):
+            read.add(part.id)
+        elif isinstance(part, ast.For | ast.comprehension):
+            looped |= names_in(ast.walk(part.target))
+    return frozenset(read - looped)
 
 
 @lru_cache(maxsize=2**14)
@@ -47,12 +59,13 @@ def works_here(node: ast.AST, site: Site, also: Collection[str] = ()) -> bool:
 def _donors(source: Source, taker: Function) -> list[tuple[ast.stmt, Function, str]]:
     """The short statements of the functions that are most like the one in need."""
     owner = source.class_around(taker)
+    likest_first = sorted(_short_statements(source), key=lambda row: -overlap(row[1], taker))
     fitting = (
-        row
-        for row in _short_statements(source)
-        if "self" not in _reads(row[0]) or source.class_around(row[1]) is owner
+        (node, function, code)
+        for node, function, code in likest_first
+        if source.class_around(function) is owner or "self" not in _reads(node)
     )
-    return sorted(fitting, key=lambda row: -overlap(row[1], taker))[:_MOST_DONORS]
+    return list(islice(fitting, _MOST_DONORS))
 
 
 @lru_cache(maxsize=64)

@@ -13,6 +13,7 @@ from functools import lru_cache
 
 from fixer_bot.generators.engine.edits.site import Site
 from fixer_bot.generators.engine.suspects.observed import Knowledge
+from fixer_bot.issue.sentences import sentences_of
 from fixer_bot.python.source import Source, assigned, names_in
 from fixer_bot.python.syntax import Function
 
@@ -45,7 +46,7 @@ def named_siblings(site: Site) -> list[NamedSibling]:
 @lru_cache(maxsize=4)
 def _said_to_share_the_fault(text: str) -> list[str]:
     names: list[str] = []
-    for sentence in re.split(r"(?<=[.!?])\s|\n\n", _CODE_BLOCK.sub("\n\n", text)):
+    for sentence in sentences_of(_CODE_BLOCK.sub("\n\n", text)):
         if _SAME_FAULT.search(sentence) and not _NO_FAULT.search(sentence):
             for code in _WRITTEN_AS_CODE.findall(sentence):
                 names += re.findall(r"\w+", code.partition("(")[0])[-1:]

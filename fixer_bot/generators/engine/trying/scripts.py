@@ -33,7 +33,9 @@ def scripts_of(examples: Collection[Example], tests: Collection[str], base: Tree
     scripts = []
     for example in examples:
         if example.kind == "code":
-            fixed = frozenset(index for index, step in enumerate(example.steps) if step.prepares)
+            fixed = frozenset(
+                index for index, step in enumerate(example.steps) if step.prepares or step.command
+            )
             scripts.append(PlainSteps([step.source for step in example.steps], fixed))
         elif example.kind == "pytest" and not example.target:
             scripts += _of_the_issues_tests(Source.read("", example.source))
