@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from fixer_bot.generators.answers.mending import Site
+from fixer_bot.generators.answers.mending import Complaint
 from fixer_bot.python import syntax
 from fixer_bot.python.names import last_name
 from fixer_bot.python.source import Source, Splice
@@ -34,22 +34,22 @@ def _prefers_typing(module: Source) -> bool:
     )
 
 
-def none_default(site: Site) -> Iterator[Source]:
+def none_default(complaint: Complaint) -> Iterator[Source]:
     """`limit: int = None`, as a parameter or a variable."""
-    module = site.module
-    for name in site.said(r'default for (?:argument|parameter) "(\w+)" \(default has type "None"'):
-        for function in functions_at(site):
+    module = complaint.module
+    for name in complaint.said(r'default for (?:argument|parameter) "(\w+)" \(default has type "None"'):
+        for function in functions_at(complaint):
             for parameter in ast.walk(function.args):
                 if isinstance(parameter, ast.arg) and parameter.arg == name and parameter.annotation:
                     yield optional(module, parameter.annotation)
-    if site.said(r'expression has type "(None|[^"]* \| None)"'):
-        for statement in module.on_line(ast.AnnAssign, site.line)[:1]:
+    if complaint.said(r'expression has type "(None|[^"]* \| None)"'):
+        for statement in module.on_line(ast.AnnAssign, complaint.line)[:1]:
             yield optional(module, statement.annotation)
 
 
-def functions_at(site: Site) -> list[syntax.Function]:
+def functions_at(complaint: Complaint) -> list[syntax.Function]:
     """The innermost function around the finding, if any."""
-    found = site.module.on_line(ast.stmt, site.line)
+    found = complaint.module.on_line(ast.stmt, complaint.line)
     return [each for each in found if isinstance(each, syntax.Function)][:1]
 
 
@@ -58,21 +58,22 @@ def returning(module: Source, function: syntax.Function, annotation: str) -> Sou
     return module.edited(Splice(closing + 1, colon, f" -> {annotation}"))
 
 
-def true_return_type(site: Site) -> Iterator[Source]:
+def true_return_type(complaint: Complaint) -> Iterator[Source]:
     """The function annotated with what it really returns."""
-    for function in functions_at(site):
-        own = [node for node in ast.walk(function) if site.module.function_around(node) is function]
+    for function in functions_at(complaint):
+        own = [node for node in ast.walk(function) if complaint.module.function_around(node) is function]
         if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own):
             return
         if not any(isinstance(node, ast.Return) and node.value for node in own):
-            yield returning(site.module, function, "None")
+            yield returning(complaint.module, function, "None")
             return
-        found = site.findings_with(returning(site.module, function, _PROBE))
+        found = complaint.findings_with(returning(complaint.module, function, _PROBE))
         said = "\n".join(each.message for each in found if each.line in syntax.lines_of(function))
         types = re.findall(rf'\(got "([^"]+)", expected "{_PROBE}', said)
-        types += ["None"] * bool(re.search("Missing return statement|Return value expected", said))
+        if re.search("Missing return statement|Return value expected", said):
+            types.append("None")
         if types:
-            yield returning(site.module, function, _union(types))
+            yield returning(complaint.module, function, _union(types))
 
 
 def _union(types: list[str]) -> str:
@@ -81,31 +82,32 @@ def _union(types: list[str]) -> str:
     return " | ".join(sorted(dict.fromkeys(members), key=lambda each: each == "None"))
 
 
-def untyped_function(site: Site) -> Iterator[Source]:
-    if site.said("missing a return type"):
-        yield from true_return_type(site)
+def untyped_function(complaint: Complaint) -> Iterator[Source]:
+    if complaint.said("missing a return type"):
+        yield from true_return_type(complaint)
 
 
-def missing_return(site: Site) -> Iterator[Source]:
+def missing_return(complaint: Complaint) -> Iterator[Source]:
     """The value that the last line computes and drops; else the None that the function already gives."""
-    module = site.module
-    for function in functions_at(site):
+    module = complaint.module
+    for function in functions_at(complaint):
         last, indent = function.body[-1], module.margin(function.body[0])
         if isinstance(last, ast.Expr) and not isinstance(last.value, ast.Constant):
             yield module.edited(module.replace(last, f"return {module.code(last)}"))
         end = module.line_start(syntax.lines_of(function).stop)
-        ending = "\n" * (not module.text[:end].endswith("\n"))
+        ending = "" if module.text[:end].endswith("\n") else "\n"
         if isinstance(last, ast.If | ast.For | ast.While | ast.Try | ast.Match) and function.returns:
             explicit = module.edited(Splice(end, end, f"{ending}{indent}return None\n"))
             allows_none = re.search(r"Optional|None", module.code(function.returns))
             yield explicit if allows_none else optional(explicit, function.returns)
 
 
-def empty_collection(site: Site) -> Iterator[Source]:
+def empty_collection(complaint: Complaint) -> Iterator[Source]:
     """Annotates `found = []` with what the rest of the file puts into it."""
-    module, said = site.module, site.said(r'hint: "\w+: (\w+)\[(<type>(?:, <type>)?)\]')
-    for statement in module.on_line(ast.Assign, site.line)[:1] if said else ():
-        assert said
+    module, said = complaint.module, complaint.said(r'hint: "\w+: (\w+)\[(<type>(?:, <type>)?)\]')
+    if not said:
+        return
+    for statement in module.on_line(ast.Assign, complaint.line)[:1]:
         kind, at = said[0], module.end(statement.targets[0])
 
         def annotated(*types: str, kind: str = kind, at: int = at) -> Source:
@@ -113,8 +115,9 @@ def empty_collection(site: Site) -> Iterator[Source]:
             return edited.with_import("typing", "Any") if "Any" in types else edited
 
         is_mapping = "," in said[1]
+        probes = [_PROBE, _PROBE] if is_mapping else [_PROBE]
         found = "\n".join(
-            each.message for each in site.findings_with(annotated(*[_PROBE] * (1 + is_mapping)))
+            each.message for each in complaint.findings_with(annotated(*probes))
         )
         keys = re.findall(
             r'(?:Invalid index type|Argument 1 to "(?:get|setdefault)".*? type) "([^"]+)"', found
@@ -131,16 +134,16 @@ def empty_collection(site: Site) -> Iterator[Source]:
         yield annotated(*key, "Any")
 
 
-def unused_ignore(site: Site) -> Iterator[Source]:
-    module, line = site.module, site.line or 1
+def unused_ignore(complaint: Complaint) -> Iterator[Source]:
+    module, line = complaint.module, complaint.line or 1
     comment = re.compile(r"[ \t]*#\s*type:\s*ignore(\[[^\]]*\])?")
     if found := comment.search(module.text, module.line_start(line), module.line_start(line + 1)):
         yield module.edited(Splice(*found.span(), ""))
 
 
-def redundant_cast(site: Site) -> Iterator[Source]:
-    module = site.module
-    for call in module.on_line(ast.Call, site.line):
+def redundant_cast(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    for call in module.on_line(ast.Call, complaint.line):
         if last_name(call.func) == "cast" and len(call.args) == 2:
             value = module.code(call.args[1])
             is_atom = isinstance(call.args[1], ast.Name | ast.Attribute | ast.Call | ast.Subscript)
@@ -148,10 +151,10 @@ def redundant_cast(site: Site) -> Iterator[Source]:
             yield module.edited(module.replace(call, value if is_atom or alone else f"({value})"))
 
 
-def function_as_type(site: Site) -> Iterator[Source]:
+def function_as_type(complaint: Complaint) -> Iterator[Source]:
     """`any` and `callable`, where `Any` and `Callable` were meant."""
-    for name in site.said(r'"builtins\.(any|callable)"'):
-        for use in (each for each in site.module.on_line(ast.Name, site.line) if each.id == name):
-            yield site.module.edited(site.module.replace(use, name.title())).with_import(
+    for name in complaint.said(r'"builtins\.(any|callable)"'):
+        for use in (each for each in complaint.module.on_line(ast.Name, complaint.line) if each.id == name):
+            yield complaint.module.edited(complaint.module.replace(use, name.title())).with_import(
                 "typing", name.title()
             )

@@ -156,4 +156,4 @@ def _reading(
         parts = [*filter(None, (before and module.literal(before), reading, after and module.literal(after)))]
         binds_tighter = isinstance(module.parents[literal], ast.Attribute | ast.BinOp | ast.Subscript)
         reading = f"({' + '.join(parts)})" if binds_tighter or code[0] in "bB" else " + ".join(parts)
-    return module.replace(target, reading + ".encode()" * (code[0] in "bB"))
+    return module.replace(target, f"{reading}.encode()" if code[0] in "bB" else reading)

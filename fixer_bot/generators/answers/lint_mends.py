@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from fixer_bot.context import Context
 from fixer_bot.generators.answers.annotations import optional
-from fixer_bot.generators.answers.mending import Mend, Site, mended
+from fixer_bot.generators.answers.mending import Complaint, Mend, mended
 from fixer_bot.generators.answers.names import defining
 from fixer_bot.python.source import Source, Splice
 from fixer_bot.python.syntax import defaults_of
@@ -28,16 +28,16 @@ def mend_lint(tree: Tree, wanted: Sequence[Finding], context: Context) -> Tree:
     return mended(fixed, left, context, findings_in, mends)
 
 
-def _ruffs_own(site: Site) -> Iterator[Source]:
-    fixed = autofixed(site.tree, [site.finding], site.context)
-    if fixed != site.tree:
-        yield Source.read(site.module.path, fixed.text(site.module.path))
+def _ruffs_own(complaint: Complaint) -> Iterator[Source]:
+    fixed = autofixed(complaint.tree, [complaint.finding], complaint.context)
+    if fixed != complaint.tree:
+        yield Source.read(complaint.module.path, fixed.text(complaint.module.path))
 
 
-def _mutable_default(site: Site) -> Iterator[Source]:
+def _mutable_default(complaint: Complaint) -> Iterator[Source]:
     """Ruff makes the default None, and leaves an annotation that doesn't allow it."""
-    for module in _ruffs_own(site):
-        for was, now in zip(_defaults(site.module), _defaults(module), strict=False):
+    for module in _ruffs_own(complaint):
+        for was, now in zip(_defaults(complaint.module), _defaults(module), strict=False):
             annotation = now[0].annotation
             is_new = ast.dump(was[1]) != ast.dump(now[1])
             if is_new and annotation and not re.search(r"\b(None|Optional)\b|^Any$", module.code(annotation)):
@@ -51,22 +51,22 @@ def _defaults(module: Source) -> Iterator[tuple[ast.arg, ast.expr]]:
             yield from defaults_of(node).items()
 
 
-def undefined_name(site: Site) -> Iterator[Source]:
-    for name in site.said(r"[`\"](\w+)[`\"]"):
-        yield from defining(site.module, name, site.line, site.tree, site.context.base)
+def undefined_name(complaint: Complaint) -> Iterator[Source]:
+    for name in complaint.said(r"[`\"](\w+)[`\"]"):
+        yield from defining(complaint.module, name, complaint.line, complaint.tree, complaint.context.base)
 
 
-def _bare_except(site: Site) -> Iterator[Source]:
-    for handler in site.module.on_line(ast.ExceptHandler, site.line)[:1]:
+def _bare_except(complaint: Complaint) -> Iterator[Source]:
+    for handler in complaint.module.on_line(ast.ExceptHandler, complaint.line)[:1]:
         # A handler that cleans up and raises again should still do so on Ctrl-C.
         raises_again = any(isinstance(each, ast.Raise) and not each.exc for each in handler.body)
-        at = site.module.start(handler) + len("except")
-        yield site.module.edited(Splice(at, at, " BaseException" if raises_again else " Exception"))
+        at = complaint.module.start(handler) + len("except")
+        yield complaint.module.edited(Splice(at, at, " BaseException" if raises_again else " Exception"))
 
 
-def _raise_without_cause(site: Site) -> Iterator[Source]:
-    module = site.module
-    for statement in module.on_line(ast.Raise, site.line)[:1]:
+def _raise_without_cause(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    for statement in module.on_line(ast.Raise, complaint.line)[:1]:
         handler = next(each for each in module.ancestors(statement) if isinstance(each, ast.ExceptHandler))
         scope = module.function_around(handler) or module.tree
         taken = {node.id for node in ast.walk(scope) if isinstance(node, ast.Name)}
@@ -77,10 +77,10 @@ def _raise_without_cause(site: Site) -> Iterator[Source]:
             yield module.edited(Splice(end, end, f" from {name}"), *naming)
 
 
-def _ambiguous_variable(site: Site) -> Iterator[Source]:
+def _ambiguous_variable(complaint: Complaint) -> Iterator[Source]:
     """`l`, `O` or `I` as a local variable; a parameter's name is part of the interface."""
-    module, (name,) = site.module, site.said(r"`(\w)`") or ("",)
-    for use in [node for node in module.on_line(ast.Name, site.line) if node.id == name][:1]:
+    module, (name,) = complaint.module, complaint.said(r"`(\w)`") or ("",)
+    for use in [node for node in module.on_line(ast.Name, complaint.line) if node.id == name][:1]:
         function = module.function_around(use)
         nodes = list(ast.walk(function)) if function else []
         taken = {getattr(node, "id", None) or getattr(node, "arg", None) for node in nodes}
@@ -90,9 +90,9 @@ def _ambiguous_variable(site: Site) -> Iterator[Source]:
                 yield module.edited(*(module.replace(each, new) for each in uses))
 
 
-def _assert_on_tuple(site: Site) -> Iterator[Source]:
-    module = site.module
-    for statement in module.on_line(ast.Assert, site.line)[:1]:
+def _assert_on_tuple(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    for statement in module.on_line(ast.Assert, complaint.line)[:1]:
         pair = statement.test
         if isinstance(pair, ast.Tuple) and len(pair.elts) == 2 and module.code(pair.elts[1])[-1] in "\"'":
             yield module.edited(module.replace(pair, ", ".join(map(module.code, pair.elts))))

@@ -18,7 +18,7 @@ _MOST_TRIES = 5
 
 
 @dataclass(frozen=True)
-class Site:
+class Complaint:
     """One finding, in the file as it now stands."""
 
     finding: Finding
@@ -48,7 +48,7 @@ class Site:
         return [each for each in found if each.path == module.path]
 
 
-Mend = Callable[[Site], Iterable[Source]]
+Mend = Callable[[Complaint], Iterable[Source]]
 
 
 def mended(
@@ -64,24 +64,28 @@ def mended(
             alike = [each for each in present if _key(each) == _key(target)]
             if target.rule in mends and len(alike) > tolerated[_key(target)]:
                 nearest = min(alike, key=lambda each: abs((each.line or 0) - (target.line or 0)))
-                site = Site(nearest, Source.read(path, tree.text(path)), tree, context, checker)
-                tree, present = _mend(site, present, mends, follow_ups=3) or (tree, present)
+                complaint = Complaint(nearest, Source.read(path, tree.text(path)), tree, context, checker)
+                tree, present = _mend(complaint, present, mends, follow_ups=3) or (tree, present)
     return tree
 
 
-def _mend(site: Site, present: list[Finding], mends: Mapping[str, Mend], follow_ups: int) -> _State | None:
+def _mend(
+    complaint: Complaint, present: list[Finding], mends: Mapping[str, Mend], follow_ups: int
+) -> _State | None:
     """The first candidate that removes the finding. What it uncovers must be mended in turn."""
-    path, allowed = site.module.path, Counter(map(_key, present)) - Counter([_key(site.finding)])
-    candidates = mends[site.finding.rule](site) if site.finding.rule in mends else ()
+    path, allowed = complaint.module.path, Counter(map(_key, present)) - Counter([_key(complaint.finding)])
+    candidates = mends[complaint.finding.rule](complaint) if complaint.finding.rule in mends else ()
     for module in islice((each for each in candidates if each.tree.body), _MOST_TRIES):
-        tree, found = site.tree_with(module), site.findings_with(module)
+        tree, found = complaint.tree_with(module), complaint.findings_with(module)
         for left in range(follow_ups, -1, -1):
             extra = Counter(map(_key, found)) - allowed
             if not extra:
                 return tree, found
             uncovered = next(each for each in reversed(found) if _key(each) in extra)
-            there = replace(site, finding=uncovered, module=Source.read(path, tree.text(path)), tree=tree)
-            if not left or _key(site.finding) in extra or not (further := _mend(there, found, mends, 0)):
+            there = replace(
+                complaint, finding=uncovered, module=Source.read(path, tree.text(path)), tree=tree
+            )
+            if not left or _key(complaint.finding) in extra or not (further := _mend(there, found, mends, 0)):
                 break
             tree, found = further
     return None

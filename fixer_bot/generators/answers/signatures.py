@@ -40,12 +40,14 @@ def _revived(old: Source, name: str, new: Source) -> Iterator[Splice]:
         node for each, node in siblings.items() if each not in before and _names(node) == _names(was)
     ]
     earlier = [node for each, node in siblings.items() if each in before and before[each].lineno < was.lineno]
-    code, gap = "".join(old.lines[number - 1] for number in syntax.lines_of(was)), "\n" * (1 if owner else 2)
+    code = "".join(old.lines[number - 1] for number in syntax.lines_of(was))
+    gap = "\n" if owner else "\n\n"
     if len(successors) == 1:
         earlier, code = successors, f"{new.margin(successors[0])}{short} = {successors[0].name}\n"
     if earlier:
         end = new.line_start(syntax.lines_of(earlier[-1]).stop)
-        yield Splice(end, end, "\n" * (not new.text[:end].endswith("\n")) + gap + code)
+        ending = "" if new.text[:end].endswith("\n") else "\n"
+        yield Splice(end, end, ending + gap + code)
     elif siblings:
         start = new.line_start(syntax.lines_of(next(iter(siblings.values()))).start)
         yield Splice(start, start, code + gap)
@@ -109,7 +111,8 @@ def _optional(module: Source, function: syntax.Function, parameter: ast.arg) -> 
             return None
         default = "".join(neutral) or "None"
         default = "False" if default == "None" and annotation == "bool" else default
-        annotation += " | None" * (default == "None" and bool(annotation) and "None" not in annotation)
+        if default == "None" and annotation and "None" not in annotation:
+            annotation += " | None"
     return f"{parameter.arg}: {annotation} = {default}" if annotation else f"{parameter.arg}={default}"
 
 

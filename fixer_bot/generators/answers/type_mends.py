@@ -8,7 +8,7 @@ from fixer_bot.context import Context
 from fixer_bot.generators.answers import annotations
 from fixer_bot.generators.answers.guards import guarded
 from fixer_bot.generators.answers.lint_mends import undefined_name
-from fixer_bot.generators.answers.mending import Mend, Site, mended
+from fixer_bot.generators.answers.mending import Complaint, Mend, mended
 from fixer_bot.python import syntax
 from fixer_bot.python.source import Source, Splice
 from fixer_bot.repo.tree import Tree
@@ -40,9 +40,9 @@ def _is_optional(type_name: str) -> bool:
     return re.search(r"^Optional\[|\| None$", type_name) is not None
 
 
-def _guarding(site: Site, values: Sequence[ast.expr]) -> Iterator[Source]:
+def _guarding(complaint: Complaint, values: Sequence[ast.expr]) -> Iterator[Source]:
     for value in values:
-        yield from guarded(site.module, value, site.issue)
+        yield from guarded(complaint.module, value, complaint.issue)
 
 
 def _converted(module: Source, value: ast.expr, got: str, wanted: str) -> Iterator[Source]:
@@ -60,69 +60,76 @@ def _converted(module: Source, value: ast.expr, got: str, wanted: str) -> Iterat
         yield edited.with_import("pathlib", "Path") if wanted == "Path" else edited
 
 
-def _attribute(site: Site) -> Iterator[Source]:
-    module = site.module
-    name, *_ = site.said(r'has no attribute "(\w+)"') or ("",)
-    uses = [node for node in module.on_line(ast.Attribute, site.line) if node.attr == name]
-    if site.said(r'^Item "None"'):
-        loops = module.on_line(ast.For, site.line)[:1] if name == "__iter__" else []
-        yield from _guarding(site, [*(use.value for use in uses), *(loop.iter for loop in loops)])
-    for meant in site.said(r'; maybe "(\w+)"\?'):
+def _attribute(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    name, *_ = complaint.said(r'has no attribute "(\w+)"') or ("",)
+    uses = [node for node in module.on_line(ast.Attribute, complaint.line) if node.attr == name]
+    if complaint.said(r'^Item "None"'):
+        loops = module.on_line(ast.For, complaint.line)[:1] if name == "__iter__" else []
+        yield from _guarding(complaint, [*(use.value for use in uses), *(loop.iter for loop in loops)])
+    for meant in complaint.said(r'; maybe "(\w+)"\?'):
         for end in (module.end(use) for use in uses):
             yield module.edited(Splice(end - len(name), end, meant))
 
 
-def _index(site: Site) -> Iterator[Source]:
-    subscripts = site.module.on_line(ast.Subscript, site.line)
-    if site.said(r"None.*(not indexable)|(indexed assignment).*None"):
-        yield from _guarding(site, [each.value for each in subscripts])
-    elif site.said(r'Invalid index type "[^"]*\| None"'):
-        yield from _guarding(site, [each.slice for each in subscripts])
+def _index(complaint: Complaint) -> Iterator[Source]:
+    subscripts = complaint.module.on_line(ast.Subscript, complaint.line)
+    if complaint.said(r"None.*(not indexable)|(indexed assignment).*None"):
+        yield from _guarding(complaint, [each.value for each in subscripts])
+    elif complaint.said(r'Invalid index type "[^"]*\| None"'):
+        yield from _guarding(complaint, [each.slice for each in subscripts])
 
 
-def _operator(site: Site) -> Iterator[Source]:
-    module = site.module
-    pairs = [(each.left, each.right) for each in module.on_line(ast.BinOp, site.line)]
-    pairs += [(each.left, each.comparators[0]) for each in module.on_line(ast.Compare, site.line)]
-    pairs += [(each.target, each.value) for each in module.on_line(ast.AugAssign, site.line)]
-    if site.said(r'left operand type .*\("None"\)|\("None" and'):
-        yield from _guarding(site, [left for left, _ in pairs])
-    if site.said(r'and "None"\)|right operand type .*None'):
-        yield from _guarding(site, [right for _, right in pairs])
-    for got in site.said(r'for \+ \("str" and "(\w+)"\)'):
+def _operator(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    pairs = [(each.left, each.right) for each in module.on_line(ast.BinOp, complaint.line)]
+    pairs += [(each.left, each.comparators[0]) for each in module.on_line(ast.Compare, complaint.line)]
+    pairs += [(each.target, each.value) for each in module.on_line(ast.AugAssign, complaint.line)]
+    if complaint.said(r'left operand type .*\("None"\)|\("None" and'):
+        yield from _guarding(complaint, [left for left, _ in pairs])
+    if complaint.said(r'and "None"\)|right operand type .*None'):
+        yield from _guarding(complaint, [right for _, right in pairs])
+    for got in complaint.said(r'for \+ \("str" and "(\w+)"\)'):
         for _, right in pairs:
             yield from _converted(module, right, got, "str")
-    for got in site.said(r'for \+ \("(\w+)" and "str"\)'):
+    for got in complaint.said(r'for \+ \("(\w+)" and "str"\)'):
         for left, right in pairs:
             if isinstance(right, ast.Constant | ast.JoinedStr):
                 yield from _converted(module, left, got, "str")
 
 
-def _argument(site: Site) -> Iterator[Source]:
-    module = site.module
-    said = site.said(r'Argument (?:(\d+)|"(\w+)") to "(\w+)".* type "([^"]+)"; expected "([^"]+)"')
+def _argument(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    said = complaint.said(r'Argument (?:(\d+)|"(\w+)") to "(\w+)".* type "([^"]+)"; expected "([^"]+)"')
     if not said:
         return
     position, keyword, callee, got, wanted = said
-    for call in (each for each in module.on_line(ast.Call, site.line) if callee in module.code(each.func)):
+    for call in (
+        each for each in module.on_line(ast.Call, complaint.line) if callee in module.code(each.func)
+    ):
         values = [each.value for each in call.keywords if each.arg == keyword]
         for value in call.args[int(position) - 1 : int(position)] if position else values:
             if _is_optional(got):
-                yield from _guarding(site, [] if _may_take_none(site, callee) else [value])
+                yield from _guarding(complaint, [] if _may_take_none(complaint, callee) else [value])
                 continue
             for other in (each for each in call.args if each is not value and position):
                 swapped = (
                     module.replace(value, module.code(other)),
                     module.replace(other, module.code(value)),
                 )
-                if len(site.findings_with(module.edited(*swapped))) + 2 <= len(site.findings_with(module)):
+                if len(complaint.findings_with(module.edited(*swapped))) + 2 <= len(
+                    complaint.findings_with(module)
+                ):
                     yield module.edited(*swapped)
             yield from _converted(module, value, got, wanted)
 
 
-def _may_take_none(site: Site, callee: str) -> bool:
+def _may_take_none(complaint: Complaint, callee: str) -> bool:
     """Where the callee copes with None, a guard would refuse a call that works."""
-    modules = (Source.read(path, site.tree.text(path)) for path in site.tree.grep([f"def {callee}"], "*.py"))
+    modules = (
+        Source.read(path, complaint.tree.text(path))
+        for path in complaint.tree.grep([f"def {callee}"], "*.py")
+    )
     return any(
         re.search(r"\bis (not )?None\b|\bif (not )?\w+:|\w or ", module.code(function))
         for module in modules
@@ -131,38 +138,44 @@ def _may_take_none(site: Site, callee: str) -> bool:
     )
 
 
-def _keyword(site: Site) -> Iterator[Source]:
-    if said := site.said(r'keyword argument "(\w+)".*did you mean "(\w+)"\?'):
-        for keyword in (each for call in site.module.on_line(ast.Call, site.line) for each in call.keywords):
+def _keyword(complaint: Complaint) -> Iterator[Source]:
+    if said := complaint.said(r'keyword argument "(\w+)".*did you mean "(\w+)"\?'):
+        for keyword in (
+            each for call in complaint.module.on_line(ast.Call, complaint.line) for each in call.keywords
+        ):
             if keyword.arg == said[0]:
-                start = site.module.start(keyword)
-                yield site.module.edited(Splice(start, start + len(said[0]), said[1]))
+                start = complaint.module.start(keyword)
+                yield complaint.module.edited(Splice(start, start + len(said[0]), said[1]))
 
 
-def _return_value(site: Site) -> Iterator[Source]:
+def _return_value(complaint: Complaint) -> Iterator[Source]:
     """Convert the value where that loses nothing; otherwise the annotation is what is wrong."""
-    got, wanted = site.said(r'got "([^"]+)", expected "([^"]+)"') or ("", "")
-    for statement in site.module.on_line(ast.Return, site.line)[:1]:
-        function = site.module.function_around(statement)
-        if statement.value and not _BLAMES_ANNOTATION.search(site.issue):
+    got, wanted = complaint.said(r'got "([^"]+)", expected "([^"]+)"') or ("", "")
+    for statement in complaint.module.on_line(ast.Return, complaint.line)[:1]:
+        function = complaint.module.function_around(statement)
+        if statement.value and not _BLAMES_ANNOTATION.search(complaint.issue):
             if _is_optional(got):
-                yield from _guarding(site, [statement.value] if "raise" in site.issue else [])
+                yield from _guarding(complaint, [statement.value] if "raise" in complaint.issue else [])
             else:
-                yield from _converted(site.module, statement.value, got, wanted)
+                yield from _converted(complaint.module, statement.value, got, wanted)
         if function and function.returns and (got == "None" or got == f"{wanted} | None"):
-            yield annotations.optional(site.module, function.returns)
-    yield from annotations.true_return_type(site)
+            yield annotations.optional(complaint.module, function.returns)
+    yield from annotations.true_return_type(complaint)
 
 
-def _assignment(site: Site) -> Iterator[Source]:
-    module = site.module
-    yield from annotations.none_default(site)
-    got, wanted = site.said(r'expression has type "([^"]+)", variable has type "([^"]+)"') or ("", "")
-    for statement in module.on_line(ast.AnnAssign, site.line)[:1] if got else ():
-        if statement.value and not _BLAMES_ANNOTATION.search(site.issue):
+def _assignment(complaint: Complaint) -> Iterator[Source]:
+    module = complaint.module
+    yield from annotations.none_default(complaint)
+    got, wanted = complaint.said(r'expression has type "([^"]+)", variable has type "([^"]+)"') or ("", "")
+    if not got:
+        return
+    for statement in module.on_line(ast.AnnAssign, complaint.line)[:1]:
+        if statement.value and not _BLAMES_ANNOTATION.search(complaint.issue):
             yield from _converted(module, statement.value, got, wanted)
         yield module.edited(module.replace(statement.annotation, got))
-    for assignment in module.on_line(ast.stmt, site.line)[:1] if (got, wanted) == ("float", "int") else ():
+    for assignment in (
+        module.on_line(ast.stmt, complaint.line)[:1] if (got, wanted) == ("float", "int") else ()
+    ):
         # `total = 0`, to which floats are added later.
         name = re.split(r"[\s:+*/=-]", module.code(assignment))[0]
         for first in ast.walk(module.function_around(assignment) or module.tree):

@@ -99,6 +99,8 @@ def inherited_call(node: ast.stmt, site: Site) -> Iterator[Edit]:
     method, owner = site.function, site.source.class_around(node)
     if not (site.stands_alone and method and owner and owner.bases) or "super" in names_in(site.scope):
         return
+    if not opens(method, node):
+        return
     given = ", ".join(parameters(method)[1:])
-    for arguments in dict.fromkeys([given, ""]) if opens(method, node) else ():
+    for arguments in dict.fromkeys([given, ""]):
         yield site.insert_before(f"super().{method.name}({arguments})", 0.3)

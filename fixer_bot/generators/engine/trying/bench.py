@@ -12,11 +12,11 @@ from fixer_bot.running.worker.search.records import (
     AttemptRequest,
     CheckOutcomeRecord,
     FunctionPlace,
-    Observation,
     ObserveRequest,
     PatchRecord,
     TraceRecord,
     TraceRequest,
+    VariationRuns,
     Warmed,
     WarmRequest,
 )
@@ -69,7 +69,7 @@ class Bench(Protocol):
 
     def observe(
         self, candidate: Candidate, scripts: list[list[str]], function: FunctionPlace | None
-    ) -> Observation | None:
+    ) -> VariationRuns | None:
         """What each step of each script does, and the lines run in the function."""
 
 
@@ -138,7 +138,7 @@ class ForkingBench:
 
     def observe(
         self, candidate: Candidate, scripts: list[list[str]], function: FunctionPlace | None
-    ) -> Observation | None:
+    ) -> VariationRuns | None:
         if not scripts:
             return None
         timeout = _WATCHED * self._timeout
@@ -146,7 +146,7 @@ class ForkingBench:
         worker.send(
             ObserveRequest(do="observe", patch=patch, scripts=scripts, function=function, timeout=timeout)
         )
-        observation: Observation | None = worker.answer()
+        observation: VariationRuns | None = worker.answer()
         self.work += self.cost_of(candidate)
         if observation:
             hangs = sum(step["error"] == HANG for steps in observation["scripts"] for step in steps)

@@ -16,8 +16,8 @@ from fixer_bot.running.worker.search.records import (
     CheckRun,
     FunctionPlace,
     LineRecord,
-    Observation,
     TraceRecord,
+    VariationRuns,
 )
 
 _MOST_LOCATED = 6
@@ -73,7 +73,7 @@ class CommandBench:
 
     def observe(
         self, candidate: Candidate, scripts: list[list[str]], function: FunctionPlace | None
-    ) -> Observation | None:
+    ) -> VariationRuns | None:
         return None
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from fixer_bot.budget import Budget
 from fixer_bot.errors import CannotFinish
 from fixer_bot.running.launcher import Job
-from fixer_bot.running.worker.search.records import SearchRequest, Subject
+from fixer_bot.running.worker.search.records import SearchRequest, SearchSubject
 
 
 class WorkerLost(CannotFinish):
@@ -13,7 +13,7 @@ class WorkerLost(CannotFinish):
 
 
 class Connection:
-    def __init__(self, job: Job, subject: Subject, budget: Budget) -> None:
+    def __init__(self, job: Job, subject: SearchSubject, budget: Budget) -> None:
         self._job, self._budget = job, budget
         job.send(subject)
 

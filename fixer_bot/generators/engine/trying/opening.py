@@ -24,7 +24,7 @@ from fixer_bot.running.runner import Runner
 from fixer_bot.running.testing.outcomes import file_of
 from fixer_bot.running.testing.suite import suite_of
 from fixer_bot.running.worker.records import ExampleRecord
-from fixer_bot.running.worker.search.records import Subject
+from fixer_bot.running.worker.search.records import SearchSubject
 
 _QUICKEST_FIRST = ("code", "pytest", "command")
 # Collecting a test file costs about as much as running a hundred tests, and the allowance is for far fewer.
@@ -51,12 +51,12 @@ def open_repair(context: Context, budget: Budget) -> Iterator[Repair]:
 
     with ExitStack() as stack:
 
-        def start(name: str, tree: Tree, subject: Subject) -> Connection:
+        def start(name: str, tree: Tree, subject: SearchSubject) -> Connection:
             return Connection(stack.enter_context(runner.job(name, tree, "search.serving")), subject, budget)
 
         targets = [*test_files, *_doctest_targets(files, base)]
         tests = NearbyTests(
-            start("search-tests", base, Subject(examples=[], tests=targets)) if targets else None
+            start("search-tests", base, SearchSubject(examples=[], tests=targets)) if targets else None
         )
         bench: Bench
         if kind == "command":
@@ -114,15 +114,15 @@ def _doctest_targets(files: Sequence[str], base: Tree) -> list[str]:
     return ["--doctest-modules", *with_doctests] if with_doctests else []
 
 
-def _subject(base: Tree, examples: Sequence[Example], failing: Sequence[str]) -> tuple[Tree, Subject]:
+def _subject(base: Tree, examples: Sequence[Example], failing: Sequence[str]) -> tuple[Tree, SearchSubject]:
     """What the workers run. A test from the issue becomes a file, where the project's fixtures apply."""
     if examples[0].kind != "pytest":
         records = [cast(ExampleRecord, asdict(example)) for example in examples]
-        return base, Subject(examples=records, tests=[])
+        return base, SearchSubject(examples=records, tests=[])
     folder = next((name for name in ("tests/", "test/", "testing/") if f"{name}conftest.py" in base), "")
     written = {
         f"{folder}test_issue_{number}.py": f"{example.source}\n".encode()
         for number, example in enumerate(examples)
         if not example.target
     }
-    return base.edited(written), Subject(examples=[], tests=[*written, *failing])
+    return base.edited(written), SearchSubject(examples=[], tests=[*written, *failing])

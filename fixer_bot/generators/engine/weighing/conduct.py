@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from fixer_bot.running.worker.search.records import Observation
+from fixer_bot.running.worker.search.records import VariationRuns
 
 _THE_EXAMPLE = 0  # the first variation changes nothing
 _UNSEEN_INPUTS = 2  # added to every count that a share is taken of, so that one of one is not everything
@@ -57,7 +57,7 @@ Conduct = dict[Probe, Seen]
 _NEVER_REACHED = Seen("", error="crash")
 
 
-def conduct_of(observation: Observation | None) -> Conduct:
+def conduct_of(observation: VariationRuns | None) -> Conduct:
     conduct = {}
     for variation, steps in enumerate(observation["scripts"] if observation else ()):
         for step, shown in enumerate(steps):

@@ -17,7 +17,7 @@ from fixer_bot.generators.engine.weighing.decision import Doubt, Survivor
 from fixer_bot.generators.engine.weighing.footprints import Drift, EditedFunction, Footprint, drift
 from fixer_bot.generators.engine.weighing.merits import Merits
 from fixer_bot.running.worker.records import HANG
-from fixer_bot.running.worker.search.records import FunctionPlace, Observation
+from fixer_bot.running.worker.search.records import FunctionPlace, VariationRuns
 
 # Where the issue gives no value, these make any exception go away without putting anything right.
 _SILENCERS = ("drop-statement", "drop-operand", "drop-clause", "unwrap", "skip-statement", "loop-exit")
@@ -117,7 +117,7 @@ class Vetter:
         return Doubt.of_a_job(code, probe)
 
     def _drift(
-        self, site: Site, candidate: Candidate, function: EditedFunction, observation: Observation | None
+        self, site: Site, candidate: Candidate, function: EditedFunction, observation: VariationRuns | None
     ) -> Drift:
         if function.place not in self._footprints:
             unedited = EditedFunction.at(site, UNPATCHED)
@@ -130,7 +130,7 @@ class Vetter:
         )
 
     def _footprint(
-        self, site: Site, candidate: Candidate, function: EditedFunction, observation: Observation | None
+        self, site: Site, candidate: Candidate, function: EditedFunction, observation: VariationRuns | None
     ) -> Footprint:
         lines = [(site.source.path, line) for line in site.function_lines]
         by_test = self._tests.footprints(candidate, function.place, lines)

@@ -1,11 +1,11 @@
 """What the repair engine and its workers say to each other. Both sides import these types.
 
     engine                          worker
-    Subject                  ──►    imports the project, or collects its tests, once
+    SearchSubject            ──►    imports the project, or collects its tests, once
     WarmRequest              ──►    Warmed                     the example, unpatched
     TraceRequest             ──►    TraceRecord | None         a close look at one run
     AttemptRequest           ──►    list[list[CheckOutcomeRecord] | None]
-    ObserveRequest           ──►    Observation | None         variations of the example
+    ObserveRequest           ──►    VariationRuns | None       variations of the example
     ListRequest              ──►    list[str]                  the ids of the tests
     TestRequest              ──►    list[TestRecord] | None
 
@@ -25,7 +25,7 @@ FunctionPlace = Tuple[str, int, str]  # a function's path, first line and name
 VISIT = "__visit__"  # the built-in that stands for a sketch's open condition
 
 
-class Subject(TypedDict):
+class SearchSubject(TypedDict):
     """What a worker runs: code examples, or else what pytest collects with these arguments."""
 
     examples: list[ExampleRecord]
@@ -121,7 +121,7 @@ class ShownRecord(TypedDict):
     deliberate: bool
 
 
-class Observation(TypedDict):
+class VariationRuns(TypedDict):
     scripts: list[list[ShownRecord]]
     offsets: list[int]  # the lines that ran in the function asked about, counted from its first
     work: float

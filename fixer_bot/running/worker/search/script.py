@@ -65,7 +65,7 @@ class _Rerun(Session):
             super()._execute(code)
 
 
-class Script:
+class RepeatedCode:
     def __init__(self, examples: list[ExampleRecord]) -> None:
         self._examples = examples
         for example in examples:

@@ -32,20 +32,20 @@ from .records import (
     VISIT,
     AttemptRequest,
     CheckOutcomeRecord,
-    Observation,
     ObserveRequest,
     PatchRecord,
     SearchRequest,
+    SearchSubject,
     Splices,
-    Subject,
     TestRecord,
     TestRequest,
     TraceRecord,
     TraceRequest,
+    VariationRuns,
     Warmed,
     WarmRequest,
 )
-from .script import Script
+from .script import RepeatedCode
 from .tests import CollectedTests, with_tests
 from .tracing import Tracer
 
@@ -83,7 +83,7 @@ def _in_child(work: Callable[[], T], cpu_seconds: float) -> T | None:
 
 
 class _Server:
-    def __init__(self, subject: Script | CollectedTests) -> None:
+    def __init__(self, subject: RepeatedCode | CollectedTests) -> None:
         self._subject = subject
         self._timeout = 1.0
         self._patcher = Patcher()
@@ -189,10 +189,10 @@ class _Server:
 
         return self._when_ready(one_by_one, len(patches) * seconds) or []
 
-    def _observe(self, request: ObserveRequest) -> Observation | None:
-        script = Script([])
+    def _observe(self, request: ObserveRequest) -> VariationRuns | None:
+        script = RepeatedCode([])
 
-        def observed(is_afresh: bool) -> Observation:
+        def observed(is_afresh: bool) -> VariationRuns:
             meter = Meter(function=request["function"])
             shown, work = [], 0.0
             with script.ready(request["timeout"]):
@@ -202,7 +202,7 @@ class _Server:
                         shown.append(script.observe(sources))
                     if not any(step["error"] == HANG for step in shown[-1]):
                         work += meter.work  # how far a hang gets depends on the machine
-            return Observation(scripts=shown, offsets=sorted(meter.offsets), work=work)
+            return VariationRuns(scripts=shown, offsets=sorted(meter.offsets), work=work)
 
         return self._patched(request["patch"], observed, _CPU_SECONDS)
 
@@ -264,7 +264,7 @@ class _Server:
         return _in_child(by_importing, cpu_seconds + _IMPORT_SECONDS)
 
 
-def _answer_all(channel: Channel, subject: Script | CollectedTests) -> None:
+def _answer_all(channel: Channel, subject: RepeatedCode | CollectedTests) -> None:
     server = _Server(subject)
     for request in iter(channel.receive, None):
         channel.send([server.answer(request)])
@@ -272,10 +272,10 @@ def _answer_all(channel: Channel, subject: Script | CollectedTests) -> None:
 
 
 def serve(channel: Channel) -> None:
-    subject: Subject = channel.receive()
+    subject: SearchSubject = channel.receive()
     fence_in()
     Meter.count_waiting()
     if subject["tests"]:
         with_tests(subject["tests"], partial(_answer_all, channel))
     else:
-        _answer_all(channel, Script(subject["examples"]))
+        _answer_all(channel, RepeatedCode(subject["examples"]))
