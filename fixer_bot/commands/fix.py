@@ -31,7 +31,7 @@ from fixer_bot.reviewers.refused import Refused
 from fixer_bot.reviewers.secrets.learning import learn_change
 from fixer_bot.reviewers.secrets.reported import reported_secrets
 from fixer_bot.secrets.masking import mask
-from fixer_bot.settings.options import ENGINE_TIME_LIMIT, FixOptions
+from fixer_bot.settings.options import FixOptions, engine_time_limit
 from fixer_bot.settings.user import user_settings
 
 
@@ -55,7 +55,7 @@ def run_fix(
     user = user_settings()
     options = options.with_defaults(user)
     if generator is None and options.generator == "builtin":
-        options = replace(options, time_limit=options.time_limit or ENGINE_TIME_LIMIT)
+        options = replace(options, time_limit=options.time_limit or engine_time_limit(options.effort))
     budget, run = assembly.budget_for(options), new_run_id()
     so_far = RunSoFar(run)
     observers = [so_far.observe, on_event]

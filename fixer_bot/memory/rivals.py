@@ -42,5 +42,5 @@ def choose(db: Db, name: str, number: int) -> None:
     # None of the run's own attempts passed, so one that did is an earlier choice.
     own = [attempt for attempt in run.attempts if not attempt.review.approvable]
     attempts = (*own, replace(rival, number=len(own) + 1))
-    runs.save(db, replace(run, attempts=attempts, outcome="held"))
+    runs.save(db, replace(run, attempts=attempts))
     kept.save(db, run.id, patch)

@@ -11,7 +11,8 @@ from fixer_bot.text import suggestion
 
 MAX_REVISIONS = 3
 MAX_CANDIDATES = 8
-ENGINE_TIME_LIMIT = 120.0
+_ENGINE_TIME_LIMIT = 120.0
+_ENGINE_WORK = {"none": 0.25, "minimal": 0.25, "low": 0.5, "high": 4.0, "xhigh": 8.0, "max": 16.0}
 GENERATORS = ("builtin", "model", "agent")
 AUTHORS = ("person", "agent")
 
@@ -118,6 +119,16 @@ class ReviewOptions(Options):
                 raise BadInput(f"--only names no reviewer {name!r}{suggestion(name, REVIEWERS)}")
         if (self.test or self.repro) and not self.run:
             raise BadInput("--test and --repro run code, so they need --run")
+
+
+def engine_work(effort: str | None) -> float:
+    """A factor on how much the engine searches."""
+    return _ENGINE_WORK.get(effort or "", 1.0)
+
+
+def engine_time_limit(effort: str | None) -> float:
+    """Where none is given."""
+    return _ENGINE_TIME_LIMIT * max(1.0, engine_work(effort))
 
 
 def names(*lists: str) -> tuple[str, ...]:

@@ -116,9 +116,7 @@ def empty_collection(complaint: Complaint) -> Iterator[Source]:
 
         is_mapping = "," in said[1]
         probes = [_PROBE, _PROBE] if is_mapping else [_PROBE]
-        found = "\n".join(
-            each.message for each in complaint.findings_with(annotated(*probes))
-        )
+        found = "\n".join(each.message for each in complaint.findings_with(annotated(*probes)))
         keys = re.findall(
             r'(?:Invalid index type|Argument 1 to "(?:get|setdefault)".*? type) "([^"]+)"', found
         )

@@ -173,9 +173,9 @@ def _assignment(complaint: Complaint) -> Iterator[Source]:
         if statement.value and not _BLAMES_ANNOTATION.search(complaint.issue):
             yield from _converted(module, statement.value, got, wanted)
         yield module.edited(module.replace(statement.annotation, got))
-    for assignment in (
-        module.on_line(ast.stmt, complaint.line)[:1] if (got, wanted) == ("float", "int") else ()
-    ):
+    if (got, wanted) != ("float", "int"):
+        return
+    for assignment in module.on_line(ast.stmt, complaint.line)[:1]:
         # `total = 0`, to which floats are added later.
         name = re.split(r"[\s:+*/=-]", module.code(assignment))[0]
         for first in ast.walk(module.function_around(assignment) or module.tree):

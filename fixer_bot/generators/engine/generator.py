@@ -15,13 +15,12 @@ from fixer_bot.generators.engine.weighing.decision import Solution, Standing, Su
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce, run_examples
-from fixer_bot.settings.options import ENGINE_TIME_LIMIT
+from fixer_bot.settings.options import engine_time_limit, engine_work
 from fixer_bot.text import plural
 
 # Shares of the time limit. What is left after the first is for the review.
 _FOR_THE_SEARCH = 0.8
 _FOR_A_LAST_ANSWER = 0.95
-_WORK_BY_EFFORT = {"none": 0.25, "minimal": 0.25, "low": 0.5, "high": 4.0, "xhigh": 8.0, "max": 16.0}
 _MOST_QUESTIONS = 3
 
 
@@ -29,7 +28,7 @@ class RepairEngine:
     name = "builtin"
 
     def __init__(self, effort: str | None = None) -> None:
-        self._effort = _WORK_BY_EFFORT.get(effort or "", 1.0)
+        self._effort = effort
         self._report: SearchReport | None = None
         self._standing = Standing(())
         self._offered: Survivor | None = None
@@ -63,8 +62,8 @@ class RepairEngine:
             return explanation.nothing_to_run(context, reproduction)
         if explanation.says_only_what_is_wrong(reproduction):
             return explanation.no_right_answer(context, reproduction)
-        limit = context.budget.time_limit or ENGINE_TIME_LIMIT * max(1.0, self._effort)
-        allowance = Allowance(context.budget.started + limit * _FOR_THE_SEARCH, self._effort)
+        limit = context.budget.time_limit or engine_time_limit(self._effort)
+        allowance = Allowance(context.budget.started + limit * _FOR_THE_SEARCH, engine_work(self._effort))
         try:
             with open_repair(
                 context, replace(context.budget, time_limit=limit * _FOR_A_LAST_ANSWER)
