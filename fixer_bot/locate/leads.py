@@ -18,8 +18,12 @@ from fixer_bot.python.roles import roles_of
 
 Executed = Mapping[str, Collection[int]]
 
+_FRAMES = 200  # of a traceback's end; more is a recursion
+_NAMESAKES = 3  # files that one frame may mean
+# The shortlist need only hold the right file somewhere, so its size and weights are set by judgement.
 _SHORTLIST = 30
-_FRAMES = 200
+_REPORTED, _SUPPORTING, _NAMED_MODULE = 2, 0.5, 0.3  # beside 1 for the best match of all the issue's words
+_OUTSIDE_THE_PRODUCT = 0.3  # a factor for tests, examples and scripts
 _AROUND = re.compile(r"(^|/)(docs?|examples?|benchmarks?|tutorials?|galleries|scripts|tools|bin|_?vendor)/")
 
 
@@ -82,11 +86,11 @@ class Leads:
         for frame in reversed(self.issue.frames[-_FRAMES:]):
             found = [path for path in self._find(frame.path) if path in self.index.files]
             depth += bool(found)
-            for path in found[:3]:
+            for path in found[:_NAMESAKES]:
                 symbols = [passage.symbol for passage in self.index.passages(path)]
                 # The reporter's version may differ, so the name counts for more than the line.
-                alike = [each for each in symbols[1:] if each.short_name == frame.function]
-                nearest = sorted(alike, key=lambda each: abs(each.line - frame.line))
+                alike = [symbol for symbol in symbols[1:] if symbol.short_name == frame.function]
+                nearest = sorted(alike, key=lambda symbol: abs(symbol.line - frame.line))
                 symbol = nearest[0] if nearest else symbol_at(symbols, frame.line)
                 traced.setdefault(path, {}).setdefault(symbol.name, 1 / depth)
         return traced
@@ -125,10 +129,12 @@ class Leads:
         sources = {path for path in self.sources if not is_around(path)}
 
         def promise(path: str) -> float:
-            pointed = self.named_paths.get(path, 0) + (path in self.traced) + 2 * (path in self.reported)
-            score = words["words"][path] + 0.5 * (words["prose"][path] + words["title"][path])
-            score += 0.5 * (self.definers.get(path, 0) / most + (path in self.executed))
-            score += 0.3 * (path in self.named_modules)
-            return pointed + score * (1 if path in sources else 0.3)
+            pointed = (
+                self.named_paths.get(path, 0) + (path in self.traced) + _REPORTED * (path in self.reported)
+            )
+            score = words["words"][path] + _SUPPORTING * (words["prose"][path] + words["title"][path])
+            score += _SUPPORTING * (self.definers.get(path, 0) / most + (path in self.executed))
+            score += _NAMED_MODULE * (path in self.named_modules)
+            return pointed + score * (1 if path in sources else _OUTSIDE_THE_PRODUCT)
 
         return sorted(self.index.files, key=promise, reverse=True)[:_SHORTLIST]

@@ -1,4 +1,12 @@
-"""Ranks a tree's files, and the symbols in them, by how likely an issue's fix is to lie there."""
+"""Ranks a tree's files, and the symbols in them, by how likely an issue's fix is to lie there.
+
+Take "`Cart.total` is a cent short", with a traceback through `round_cents`.
+
+    clues      what the text holds: the names `Cart` and `total`, the word "cent"
+    leads      what those mean in this tree: the files that define them, the frames, and a shortlist of files
+    signals    a number for each lead, in each shortlisted file and symbol: `named`, `traced`, `words`...
+    ranking    their weighted sums, made into chances: one model for files, one for the symbols of a file
+"""
 
 import json
 import math
@@ -24,7 +32,9 @@ _SET_BY_JUDGEMENT = {
     "symbol": {"reported": 10.0, "executed": 3.0},
 }
 _FILES = 20
-_SYMBOLS = 3
+_SYMBOLS = 3  # shown for a file whose share is over `_LIKELY_FILE`; for another, one
+_LIKELY_FILE = 0.05
+_CLOSE = 2  # in the logarithm of a chance: a symbol a seventh as likely as the best is still shown
 _NAMED_FILE = 0.1  # the share of a file that isn't Python, and so has only its path to be found by
 
 
@@ -119,6 +129,7 @@ def _within(path: str, share: float, ranking: Ranking) -> list[Location]:
     if path not in ranking.files:
         return [Location(path, None, 1, round(share, 4))]
     chances = ranking.symbol_chances(path)
-    best = sorted(chances, key=chances.__getitem__, reverse=True)[: _SYMBOLS if share > 0.05 else 1]
-    close = [symbol for symbol in best if chances[symbol] > chances[best[0]] - 2]
+    shown = _SYMBOLS if share > _LIKELY_FILE else 1
+    best = sorted(chances, key=chances.__getitem__, reverse=True)[:shown]
+    close = [symbol for symbol in best if chances[symbol] > chances[best[0]] - _CLOSE]
     return [Location(path, symbol.name or None, symbol.line, round(share, 4)) for symbol in close]

@@ -8,13 +8,14 @@ from functools import cache, cached_property
 from fixer_bot.locate.index import Index, Passage
 from fixer_bot.locate.terms import terms_of
 
-_FEW_FILES = 8
+_K1, _B = 1.2, 0.75  # BM25's customary values
+_FEW_FILES, _ONE_FILE_IN = 8, 30  # a name is rare that is in no more files than either allows
 _PASSAGE_LENGTH = 80  # terms in a typical function
 
 
 def _damping(relative_length: float) -> float:
     """How many repeats of a term give half its weight."""
-    return 1.2 * (0.25 + 0.75 * relative_length)
+    return _K1 * (1 - _B + _B * relative_length)
 
 
 class Words:
@@ -37,7 +38,7 @@ class Words:
 
     def is_rare(self, name: str) -> bool:
         """Whether so few files hold a name that two edits are unlikely to share it by chance."""
-        limit = max(_FEW_FILES, len(self._index.files) / 30)
+        limit = max(_FEW_FILES, len(self._index.files) / _ONE_FILE_IN)
         return any(self.holders(term) <= limit for term in terms_of(name)[-1:])
 
     @cached_property

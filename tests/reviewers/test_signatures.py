@@ -337,6 +337,14 @@ def test_an_application_may_rename_what_it_updates_unless_a_setting_says_it_is_a
     assert found(project, {".fixer-bot.toml": 'kind = "library"'}, renamed) == "removed-name"
 
 
+@pytest.mark.parametrize(("base", "expected"), [("BaseModel", "required-parameter"), ("BaseSettings", "")])
+def test_a_setting_that_the_environment_gives_leaves_no_caller_behind(project, base, expected):
+    before = f"class Config({base}):\n    key: str = 'a'\n\nconfig = Config()"
+    after = before.replace(" = 'a'", "\n    url: str")
+    rules = found(project, {"manage.py": "", "cart.py": before}, after)
+    assert set(rules.split()) == set(expected.split())
+
+
 def test_a_module_that_cannot_be_parsed_is_never_passed(project):
     project.write({"cart.py": TOTAL, "old.py": "print 1"})
     assert project.review(Signatures(), {"cart.py": "def total(:"}).status == "error"

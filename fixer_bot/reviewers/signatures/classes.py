@@ -137,6 +137,8 @@ class Class:
                 if not any(word in said for word in ("ClassVar", "KW_ONLY", "init=False")):
                     is_optional = "total=False" in header or "NotRequired[" in said
                     default = ast.Constant(None) if is_optional else _default_of(node.value)
+                    if default is None and "BaseSettings" in self._base_names:
+                        default = ast.Name("environment")  # no caller need pass it
                     yield name, is_keyword or "kw_only=True" in said, default
 
 
