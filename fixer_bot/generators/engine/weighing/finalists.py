@@ -52,13 +52,13 @@ class Finals:
         return standing
 
     def _agree(self, one: Survivor, other: Survivor) -> bool:
-        """An input that is not ordinary, or on which both raise, is none that the code was meant for."""
-        pairs = [pair for pair in self._pairs(one.candidate, other.candidate) if pair.is_ordinary]
+        """Two ways to fail are not two answers."""
+        pairs = self._pairs(one.candidate, other.candidate)
         meant = [pair for pair in pairs if not (pair.before.error and pair.after.error)]
         return len(meant) >= _FEWEST_INPUTS and not any(pair.differs for pair in meant)
 
     def _doubted(self, removal: Survivor) -> Survivor | None:
-        pairs = [pair for pair in self._pairs(UNPATCHED, removal.candidate) if pair.is_ordinary]
+        pairs = self._pairs(UNPATCHED, removal.candidate)
         if not pairs and not removal.conduct:
             return replace(removal, doubt=Doubt("it removes code, and no other input could be tried on that"))
         reported = [
@@ -72,10 +72,12 @@ class Finals:
         return None
 
     def _pairs(self, one: Candidate, other: Candidate) -> list[replays.Pair]:
+        """Less the odd inputs, which the code was never meant for."""
         base = self.runner.base
         edits = Edits(Change.between(one.applied_to(base), other.applied_to(base)))
         tests = [*self.failing, *self.reaching(other)][:_MOST_TESTS]
-        return replays.compare(self.runner, edits, self.examples, tests).pairs
+        pairs = replays.compare(self.runner, edits, self.examples, tests).pairs
+        return [pair for pair in pairs if pair.nature != "odd"]
 
 
 def _seen(outcome: replays.Outcome) -> Seen:
