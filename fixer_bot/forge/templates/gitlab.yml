@@ -25,7 +25,7 @@
     paths: [.fixer-bot-downloads]
   script: &dependencies
     - |
-      export XDG_CACHE_HOME="$CI_PROJECT_DIR/.fixer-bot-downloads"
+      export XDG_CACHE_HOME="$PWD/.fixer-bot-downloads"
       mkdir -p "$XDG_CACHE_HOME" && echo '*' > "$XDG_CACHE_HOME/.gitignore"
       %INSTALL%
       deactivate
@@ -129,9 +129,10 @@ fixer-bot-propose:
   variables:
     GIT_STRATEGY: none # artifacts are unpacked over the checkout, so it works in a clone of its own
   script:
+    - out=$PWD/fixer-bot-out
     - cd /tmp && git clone --quiet --no-checkout "$CI_REPOSITORY_URL" clone
     - touch /tmp/fixer-bot-started
-    - fixer-bot propose "$CI_PROJECT_DIR/fixer-bot-out" --repo clone --issue "$FIXER_BOT_NUMBER" --log-url "$CI_PIPELINE_URL"
+    - fixer-bot propose "$out" --repo clone --issue "$FIXER_BOT_NUMBER" --log-url "$CI_PIPELINE_URL"
   after_script:
     - *telling
     - test -e /tmp/fixer-bot-started || tell "$FIXER_BOT_NUMBER"
