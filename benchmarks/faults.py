@@ -223,7 +223,9 @@ class Bench:
         recovered = _ending(Run(("review", "--staged"), self.repo, self.folder / "next")) == 0
         now, killed = _contents(self.repo), -signal.SIGKILL in codes
         struck, done = STRUCK in runs[0].steps, now == goal
-        successes = min(codes.count(0), 1) if command.name in _REPEATABLE else codes.count(0)
+        successes = codes.count(0) - printed.count("Held, nothing written")
+        if command.name in _REPEATABLE:
+            successes = min(successes, 1)
         is_whole = now in (start, goal) or (command.name == "init" and self._resumes(command, now))
         broken = {
             "the run did not end": None in codes,

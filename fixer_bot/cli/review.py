@@ -93,7 +93,7 @@ def _mend(options: ReviewOptions, format: str) -> int:
         result = result_even_if_interrupted(lambda: run_mend(options, on_event=observer))
     review = result.best.review if result.best else Review(())
     if format == "json":
-        passed = {"passed": result.exit_code == 0}
+        passed = {"passed": result.outcome == "fixed"}
         echo_json(as_json.review_json(review) | as_json.fix_json(result) | passed)
     elif format != "text":
         echo_for_ci(review, format, result.reason if result.outcome == "error" else None)
