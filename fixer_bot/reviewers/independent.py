@@ -70,7 +70,10 @@ class Independent:
             return Verdict(detail=f"{detail}; all {total} pass now", proof=(proof,))
         written = change.base.edited(tests.files)
         findings = (_finding(test, run, written, context.dispute) for test in failed[:_MOST_FINDINGS])
-        return Verdict(tuple(findings), f"{len(failed)} of {total} written from the issue alone fail")
+        disputed = ", which the patch's author disputes" if context.dispute else ""
+        return Verdict(
+            tuple(findings), f"{len(failed)} of {total} written from the issue alone fail{disputed}"
+        )
 
 
 def _finding(test: str, run: SuiteRun, written: Tree, dispute: str) -> Finding:
