@@ -16,7 +16,6 @@ _LATE_IMPORTS = (
     "fixer_bot.cli.review",
     "fixer_bot.commands.review",
     "fixer_bot.reviewers.types.judging",
-    "fixer_bot.reviewers.types.severity",
     "fixer_bot.secrets.masking",
     "detect_secrets.filters.heuristic",
     "detect_secrets.core.plugins.util",

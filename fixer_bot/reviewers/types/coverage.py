@@ -39,7 +39,7 @@ class Coverage:
         return self.looks_at(path) and self._commands(path).report(path, code)
 
     def never_matters(self, path: str, code: str) -> bool:
-        """A matter of style in a file that is left out, which is not worth looking for on the base."""
+        """A matter of style in a file that is left out."""
         return code in rulebook.document("types")["unconfigured"]["style"] and self.passes_over(path)
 
     def _commands(self, path: str) -> Commands:

@@ -20,6 +20,7 @@ from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.dependents import dependents
 from fixer_bot.reviewers.types.launcher import Launcher
 from fixer_bot.reviewers.types.mypy import UNTYPED_CODE_TOO, Error, Mypy
+from fixer_bot.reviewers.types.severity import findings_for, reported_findings, worth_comparing
 from fixer_bot.settings import rulebook
 
 FEW = 30  # modules, which are as quick to check whole as by their edited parts
@@ -49,8 +50,6 @@ def _together(verdicts: list[Verdict]) -> Verdict:
 
 
 def all_findings(tree: Tree, files: Sequence[str], context: Context, launcher: Launcher) -> list[Finding]:
-    from fixer_bot.reviewers.types.severity import reported_findings
-
     mypy = Mypy(context, launcher)
     found = _with_reported(mypy, context, tree, python_files(tree, files))
     return reported_findings(found, tree, mypy, context)
@@ -95,9 +94,7 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
 
 
 def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) -> Verdict:
-    never_matters = Coverage(mypy, context).never_matters
-    new = mypy.check(change.candidate, checked, "candidate")
-    new = [error for error in new if not never_matters(error.path, error.code)]
+    new = worth_comparing(mypy.check(change.candidate, checked, "candidate"), change.candidate, mypy, context)
     old = _old_errors(change, checked, new, mypy)
     comparison = diagnostics.compare(old, new, change)
     mended = {error.path for error in old if error.fatal}
@@ -105,8 +102,6 @@ def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) 
     fatal = [error for error in comparison.new if error.fatal and error.path in change.paths]
     findings = []
     if errors := [*fatal, *(error for error in own if not error.fatal)]:
-        from fixer_bot.reviewers.types.severity import findings_for
-
         findings = findings_for(errors, change.candidate, mypy, context)
     unread = {error.path: error.message for error in new if error.fatal and error not in fatal}
     notes = [f"{path} could not be read on the base either ({message})" for path, message in unread.items()]

@@ -35,6 +35,18 @@ def findings_for(errors: Sequence[Error], tree: Tree, mypy: Mypy, context: Conte
     return findings
 
 
+def worth_comparing(errors: Iterable[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Error]:
+    """Less those that would not be reported even if they were new, which spares checking the base."""
+    judge, coverage = _Judge(tree, mypy, context), Coverage(mypy, context)
+
+    def matters(error: Error) -> bool:
+        if coverage.never_matters(error.path, error.code):
+            return False
+        return not coverage.passes_over(error.path) or judge.is_likely_bug(error)
+
+    return list(filter(matters, errors))
+
+
 def reported_findings(errors: Iterable[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Finding]:
     """Every error as a finding, for one that an issue reports counts whatever the project's habits."""
     judge = _Judge(tree, mypy, context)
