@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fixer_bot.generators.engine.edits import (
     calls,
@@ -39,6 +40,7 @@ MODULES = (
 )
 _ORDINARY_SIZE = 25  # nodes in a statement; the edits of a larger one, such as a table, share its odds
 _MOST_NODES = 5 * _ORDINARY_SIZE
+_LIKELY = 0.5
 _OUTERMOST = 4  # the statement itself and its first parts, which a table's size says nothing about
 
 
@@ -46,6 +48,7 @@ def edits_at(site: Site, least: float = 0) -> list[Edit]:
     """One statement's distinct edits with odds above `least`. Not all of them need compile."""
     best: dict[tuple[Splice, ...], Edit] = {}
     factors = fitted_odds()
+    site = replace(site, least_odds=min(least / max([1.0, *factors.values()]), _LIKELY))
     for edit in proposed_at(site):
         odds = edit.odds * factors.get(edit.kind, 1.0)
         earlier = best.get(edit.splices)

@@ -1,6 +1,7 @@
 """Where an expression needs brackets."""
 
 import ast
+import re
 from functools import lru_cache
 
 from fixer_bot.python.syntax import parse
@@ -8,6 +9,7 @@ from fixer_bot.python.syntax import parse
 TUPLE, CHOICE, OR, AND, NOT, COMPARISON, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = (
     range(15)
 )
+_PLAINLY_AN_ATOM = re.compile(r"[\w.]+(\([\w., ]*\)[\w.]*|\[[\w., :-]*\][\w.]*)*")
 _OPERATORS: dict[type[ast.AST], int] = {
     ast.Or: OR,
     ast.And: AND,
@@ -41,7 +43,7 @@ def _strength(node: ast.AST) -> int:
 @lru_cache(maxsize=2**14)
 def strength(code: str) -> int:
     """How tightly the expression's outermost operator binds."""
-    if code.isidentifier():
+    if _PLAINLY_AN_ATOM.fullmatch(code):  # most are, and parsing is slow
         return ATOM
     tree = parse(f"[{code}\n]")
     match tree.body if tree else None:

@@ -47,12 +47,14 @@ def _reads(node: ast.AST) -> frozenset[str]:
 def overlap(one: ast.AST, other: ast.AST) -> float:
     """From 0 to 1: how many of their names and constants two pieces of code share."""
     ours, theirs = _vocabulary(one), _vocabulary(other)
-    return len(ours & theirs) / max(1, len(ours | theirs))
+    in_both = len(ours & theirs)
+    return in_both / max(1, len(ours) + len(theirs) - in_both)
 
 
 def works_here(node: ast.AST, site: Site, also: Collection[str] = ()) -> bool:
     """Whether every variable that borrowed code reads exists at the site."""
-    return all(name in site.variables or name in also or is_in_reach(name, site) for name in _reads(node))
+    missing = _reads(node).difference(site.variables, also)
+    return all(is_in_reach(name, site) for name in missing)
 
 
 @lru_cache(maxsize=64)
@@ -89,10 +91,11 @@ def borrow_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
         return
     source = site.source
     present = {source.code(neighbour) for neighbour in source.block(node)}
+    set_here = assigned(node)
     above: dict[str, float] = defaultdict(float)
     below: dict[str, float] = defaultdict(float)
     for donor, function, code in _donors(source, site.function):
-        if not works_here(donor, site, assigned(node)) or source.code(donor) in present:
+        if not works_here(donor, site, set_here) or source.code(donor) in present:
             continue
         odds = 0.02 + 0.3 * overlap(function, site.function) + 0.1 * overlap(donor, node)
         above[code] += odds + _like_a_neighbour(node, donor, 1, source)
@@ -121,6 +124,13 @@ def _expressions(source: Source) -> dict[str, ast.expr]:
     }
 
 
+@lru_cache(maxsize=2**12)
+def _sharing_a_word(words: frozenset[str], source: Source) -> list[tuple[str, ast.expr]]:
+    return [
+        (code, node) for code, node in _expressions(source).items() if not words.isdisjoint(_vocabulary(node))
+    ]
+
+
 @kind(ast.expr, ("f(max(a, b) + 1)\nreturn max(a, b)", "f(max(a, b) + 1)\nreturn max(a, b) + 1"))
 def borrow_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
     """Write an expression the way that sibling code does."""
@@ -128,8 +138,8 @@ def borrow_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
         return
     ours, around = _vocabulary(node), {node, *site.source.ancestors(node)}
     options = {}
-    for code, other in _expressions(site.source).items():
-        if ours & _vocabulary(other) and other not in around and (alike := overlap(node, other)) >= 0.3:
+    for code, other in _sharing_a_word(ours, site.source):
+        if other not in around and (alike := overlap(node, other)) >= 0.3:
             is_same_sort = site.is_tested(node) == site.is_tested(other)
             if is_same_sort and works_here(other, site, site.loop_variables):
                 options[code] = alike**2 * (1 if other.lineno in site.function_lines else 0.5)

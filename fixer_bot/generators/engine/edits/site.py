@@ -67,6 +67,11 @@ def _nodes(whole: ast.stmt) -> list[ast.AST]:
     return list(ast.walk(whole))
 
 
+@lru_cache(maxsize=256)
+def _importing(source: Source, module: str) -> Splice:
+    return source.importing(f"import {module}")
+
+
 @dataclass(frozen=True)
 class Edit:
     """`odds` is how readily such an edit is a fault's true fix: 1 for `<` to `<=`, less for most.
@@ -100,9 +105,9 @@ class Edit:
 
     def needing(self, module: str) -> Edit:
         """The edit with an import of the module, where the file lacks one."""
-        if module in self.site.source.globals:
+        if module in self.site.source.globals or not self.splices:
             return self
-        return replace(self, splices=(self.site.source.importing(f"import {module}"), *self.splices))
+        return replace(self, splices=(_importing(self.site.source, module), *self.splices))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +116,7 @@ class Site:
     statement: ast.stmt
     known: Knowledge
     suspicion: float = 1.0
+    least_odds: float = 0.0  # below 1; a replacement with less is not worked out, since most are never tried
 
     @cached_property
     def function(self) -> Function | None:
@@ -277,6 +283,8 @@ class Site:
         return Edit(self, (Splice(start, end, text),), odds)
 
     def replace(self, node: ast.expr | ast.stmt | ast.keyword, code: str, odds: float = 1.0) -> Edit:
+        if odds < self.least_odds:
+            return Edit(self, (), 0)
         start, end = self.source.start(node), self.source.end(node)
         if isinstance(node, ast.expr):
             needed = precedence.needed_at(node, self.parent(node))

@@ -38,7 +38,7 @@ _PROBE_OF_ONE_VISIT = 1 / 2
 _MOVED_ONLY = 1 / 4  # on the prior of a first edit that mends no check
 
 _ROUND = 0.3  # the work that is handed to the bench at once; more would run candidates after the bar rose
-_MAKING_EDITS = 0.02  # the work of making one statement's edits
+_MAKING_EDITS = 0.01  # the work of making one statement's edits
 _EVERY_VISIT = 0
 _EARLY_VISITS = 3
 
