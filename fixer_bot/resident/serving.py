@@ -80,8 +80,13 @@ class _Installation:
 
     def __init__(self, files: list[str], started: float) -> None:
         modules = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
-        path_files = [f"{folder}/{name}" for folder in sys.path for name in _path_files(folder)]
-        self._paths = [sys.executable, *files, *filter(None, modules), *sys.path, *path_files]
+        # Not every folder of `sys.path`: an editable install puts the project's own there.
+        sites = [folder for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder)]
+        path_files = [
+            f"{site}/{name}" for site in sites for name in os.listdir(site) if name.endswith(".pth")
+        ]
+        searched = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+        self._paths = [sys.executable, *files, *filter(None, modules), *sites, *path_files, *searched]
         self._stamps = self._now()
         self._changed_while_loading = max(self._stamps) > started
 
@@ -90,10 +95,6 @@ class _Installation:
 
     def is_current(self) -> bool:
         return not self._changed_while_loading and self._now() == self._stamps
-
-
-def _path_files(folder: str) -> list[str]:
-    return [name for name in os.listdir(folder) if name.endswith(".pth")] if os.path.isdir(folder) else []
 
 
 def _serve(
