@@ -50,7 +50,7 @@ def test_a_python_that_cannot_be_served_is_refused(project, required):
             ["poetry install", "--with test"],
             "rm ",
         ),
-        ({"pyproject.toml": POETRY.format("^3.9")}, ["poetry install", "rm poetry.lock"], "--with"),
+        ({"pyproject.toml": POETRY.format("^3.9")}, ["poetry install", "rm poetry.lock"], "--with "),
         ({"pyproject.toml": GROUPS, "pdm.lock": 'groups = ["default"]'}, ["pdm sync"], "checks"),
         ({"Pipfile": "", "Pipfile.lock": ""}, ["pipenv sync --dev"], "-e ."),
         (
