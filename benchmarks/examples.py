@@ -17,6 +17,7 @@ from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.repo.workspace import open_workspace
+from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.running.interpreter import find_interpreter
 from fixer_bot.running.runner import Runner
 from fixer_bot.settings.project import Settings
@@ -45,11 +46,11 @@ def measure(folder: Path) -> tuple[str, str]:
     python = environment(case["requires"])
     with ExitStack() as stack:
         buggy, _ = runner_for(f"{case['package']}=={case['buggy']}", python, stack)
-        reproduction = buggy.reproduce(issue)
+        reproduction = reproduce(buggy, issue)
         if reproduction.status != "reproduced":
             return reproduction.status, reproduction.reason
         fixed, tree = runner_for(f"{case['package']}=={case['fixed']}", python, stack)
-        trial, afterwards = fixed.run_examples(tree, reproduction.examples), fixed.reproduce(issue)
+        trial, afterwards = run_examples(fixed, tree, reproduction.examples), reproduce(fixed, issue)
     if not trial.passed:
         return "fails when fixed", trial.detail
     if afterwards.status == "reproduced":

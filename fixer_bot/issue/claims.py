@@ -129,7 +129,7 @@ def _is_expression(text: str) -> bool:
     if node is None:
         return False
     if isinstance(node, ast.Name):
-        return not phrases.EXCEPTION.fullmatch(text)
+        return text != "empty" and not phrases.EXCEPTION.fullmatch(text)
     return any(isinstance(part, ast.Call | ast.Subscript | ast.Attribute) for part in ast.walk(node))
 
 
@@ -197,6 +197,8 @@ class _Reader:
                 is_wish = self.section == "wanted" or phrases.WANTS.search(self.sentence)
                 self.mood = "actual" if is_wish else "wanted"
                 self.resumes = "wanted" if self.section == "wanted" else "actual"
+            elif cue == "swap" and not (self.mood or self.section or self.has_value):
+                continue  # no result has been named: "with `a` instead of `b` it works"
             elif cue == "swap" or (self.has_value and re.fullmatch(r"not( an?| the)? *", rest)):
                 self.resumes = self.mood
                 self.mood = "actual" if self._wants else "wanted"
@@ -262,9 +264,9 @@ class _Reader:
 
     def _take_introduced(self, mention: _Mention) -> None:
         if self._wants:
-            since_cue = mention.words[self.cues[-1] :] if self.cues else ""
-            is_remote = len(TOKEN.sub("", since_cue).split()) > _LONG_WISH
-            is_remote = is_remote or (not self.mood and len(mention.words.split()) > _SHORT_LEAD)
+            is_remote = self._is_remote(mention) or (
+                not self.mood and len(mention.words.split()) > _SHORT_LEAD
+            )
             self._add(True, self._relation(mention), mention, "implied" if is_remote else "stated")
         elif not self.negated:
             was_so = _PAST.search(mention.words) and phrases.EARLIER.search(mention.words)
@@ -274,6 +276,10 @@ class _Reader:
             if not _is_wanted_afterwards(mention) or self.mood:
                 self._add(False, "gives", mention)
             self._add(True, "gives", mention, "implied" if _is_wanted_afterwards(mention) else "possible")
+
+    def _is_remote(self, mention: _Mention) -> bool:
+        since_cue = mention.words[self.cues[-1] :] if self.cues else ""
+        return len(TOKEN.sub("", since_cue).split()) > _LONG_WISH
 
     def _take_loose(self, mention: _Mention) -> None:
         """A value that no verb introduces, or the code that the sentence is about."""
@@ -285,7 +291,11 @@ class _Reader:
             self._add(False, "gives", mention)  # "that 7 should be 10"
         elif not self.negated:
             is_input = _LEADS_TO_INPUT.search(mention.before[-_REACH:]) is not None
-            is_implied = (is_wanted or _is_wanted_afterwards(mention)) and not is_input
+            ends_a_clause = not re.match(
+                r" (?!and|but|as|like|instead|rather|here|for|in|i\.e)\w", mention.after
+            )
+            is_aimed_at = is_wanted and ends_a_clause and not self._is_remote(mention)
+            is_implied = (is_aimed_at or _is_wanted_afterwards(mention)) and not is_input
             claim = self._claim(True, self._relation(mention), mention)
             self.found.append(replace(claim, strength="implied" if is_implied else "possible"))
 

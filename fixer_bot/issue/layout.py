@@ -247,7 +247,8 @@ def _paragraph(text: str, *, is_output: bool) -> list[Block]:
 def _is_bare_value(paragraph: str) -> bool:
     is_one_piece = re.fullmatch(r"[^\s`]*[^\s`.:_*=-]|[\[{(].*[\]})]", paragraph) is not None
     is_remark = paragraph.startswith("(") and phrases.WANTS.search(paragraph) is not None
-    return is_one_piece and not is_remark and "<" not in paragraph
+    joins_blocks = phrases.HAPPENS.fullmatch(paragraph) or paragraph.lower() in ("and", "or", "then", "but")
+    return is_one_piece and not (is_remark or joins_blocks) and "<" not in paragraph
 
 
 def _steps_listed_in(prose: str) -> list[Block]:

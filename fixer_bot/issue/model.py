@@ -17,7 +17,7 @@ Relation = Literal[
     "same",  # the value of another step
     "like",  # the type of another step
     "counts",  # `value` things, which may be the result or its length
-    "replaces",  # the output of today, with the word `value` in place of `instead_of`
+    "replaces",  # the output has the word `value`, where today it has `instead_of`
     "is_a",
     "includes",
     "excludes",
@@ -110,6 +110,7 @@ class Example:
     supplied: bool = False  # given on purpose, so any failure is the failure meant
     checks: tuple[Check, ...] = ()
     files: tuple[File, ...] = ()
+    improvised: bool = False  # it has stand-ins for what the issue leaves out, so it can prove but not reject
 
     @property
     def source(self) -> str:

@@ -9,16 +9,19 @@ NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "
 # What may stand between brackets, with two more levels of brackets inside.
 _PLAIN = r"[^][(){}`\n]"
 _NESTED = rf"(?:{_PLAIN}|[\[({{](?:{_PLAIN}|[\[({{]{_PLAIN}{{0,200}}[\])}}]){{0,200}}[\])}}]){{0,300}}"
+_OPERAND = rf"(?:[A-Za-z_]{{0,20}}\({_PLAIN}{{1,80}}\)|\d{{1,20}}(?:\.\d{{1,20}})?|[A-Za-z]|pi|oo)"
+_OPERATOR = r"(?: ?(?:\*\*?|[/+^]) ?| - )"
 _TOKENS = (
     r"``+ ?(?P<long>.{1,500}?) ?``+",
     r"`(?P<code>[^`]{1,500})`",
+    rf"(?<![\w./*])-?{_OPERAND}(?:{_OPERATOR}{_OPERAND}){{1,30}}(?![\w/(:]|\.\w)",  # a formula
     rf"(?<![\w.])[A-Za-z_][\w.]{{0,80}}(?:[(\[]{_NESTED}[)\]](?:\.\w+)*)+",  # a call or a subscript
     r'(?<!\w)b?"[^"\n]{0,300}"',
     r"(?<![\w)])b?'[^'\n]{0,300}'(?!\w)",
     r"\u201c[^\u201d]{0,300}\u201d",
     rf"[\[{{]{_NESTED}[\]}}](?!\()",  # a list or a dict, and not a Markdown link
     rf"\((?=[-\d'\"][^()a-z]{{0,80}},){_NESTED}\)",  # a tuple, and not a remark
-    r"(?<![\w.])-?\d(?:[\w.:/+-]{0,40}\w)?%?",  # a number, a date or a version
+    r"(?<![\w.#])(?<!\w-)-?\d(?:[\w.:/+-]{0,40}\w)?%?",  # a number, a date or a version
     r"\b(?:True|False|None|true|false|zero|empty(?: (?:list|string|dict\w*|tuple|set))?)\b",
     phrases.EXCEPTION.pattern,
     rf"(?<!\bthe )\b(?P<count>{'|'.join(NUMBER_WORDS[2:])})\b(?!-)",

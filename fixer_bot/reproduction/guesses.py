@@ -10,6 +10,7 @@ warned. Where several values are left, none is used.
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from fixer_bot.issue.example.snippets import bound_names, nodes_of
 from fixer_bot.issue.model import Check
@@ -17,6 +18,8 @@ from fixer_bot.reproduction.observation import Observation
 from fixer_bot.reproduction.readings import is_an_input, reading_of
 from fixer_bot.reproduction.shown import is_shown, loosely
 from fixer_bot.reproduction.targets import Targets
+
+_CONTRAST_LIMIT = 20  # steps
 
 
 def only_one(guesses: Sequence[Check]) -> Check | None:
@@ -40,14 +43,18 @@ def from_mentions(seen: Observation, wrong: Sequence[int]) -> Iterator[Check]:
 
 
 def from_contrast(seen: Observation, wrong: Sequence[int]) -> Iterator[Check]:
-    """ "This is right: ... This is wrong: ...", where both work on the same data."""
-    blamed = [index for index in wrong if seen.steps[index].blamed]
-    others = [index for index in seen.confirmed if not seen.steps[index].blamed]
-    for index in blamed:
-        for other in others:
-            is_contrast = not seen.results[other]["error"] and seen.did(other) != seen.did(index)
-            if is_contrast and _data_of(index, seen) == _data_of(other, seen) != set():
-                yield Check(index, "gives", seen.did(other), broken=True, firm=False)
+    """Two ways to work on the same data that are shown to disagree: they should probably agree."""
+    shown = [index for index in seen.confirmed if not seen.results[index]["error"]][-_CONTRAST_LIMIT:]
+    data = {index: _data_of(index, seen) for index in shown}
+    for first, second in combinations(shown, 2):
+        if not data[first] or data[first] != data[second] or seen.did(first) == seen.did(second):
+            continue
+        blamed = [index for index in (first, second) if seen.steps[index].blamed]
+        if len(blamed) == 1 and blamed[0] in wrong:
+            right = second if blamed[0] == first else first
+            yield Check(blamed[0], "gives", seen.did(right), broken=True, firm=False)
+        else:
+            yield Check(second, "same", other=first, broken=True, firm=False)
 
 
 def _data_of(index: int, seen: Observation) -> set[str]:

@@ -94,7 +94,8 @@ def _relating(expectation: Expectation, check: Check, seen: Observation) -> Chec
     if expectation.relation == "counts":
         return _counting(expectation, replace(check, relation="gives"), result)
     if expectation.relation == "replaces":
-        return _replacing(expectation, replace(check, relation="gives"), result)
+        is_there = expectation.instead_of and displayed(result).count(expectation.instead_of) == 1
+        return replace(check, relation="includes") if is_there and wanted not in displayed(result) else None
     is_sure = expectation.strength == "stated" and not _is_about_something_else(expectation, seen.example)
     if expectation.relation == "is_a":
         return replace(check, firm=is_sure) if expectation.strength != "possible" else None
@@ -141,6 +142,8 @@ def _giving(expectation: Expectation, check: Check, seen: Observation) -> Check 
     if part := next(_parts(expectation, check, result), None):
         return part
     whole = _whole(expectation, check, result)
+    if whole and whole.relation == "includes":  # one line of a long output: is that output the one meant?
+        is_sure = is_sure and check.step in (*seen.confirmed, *seen.confirmed_elsewhere)
     return replace(whole, firm=False) if whole and whole.broken and not is_sure else whole
 
 
@@ -157,7 +160,7 @@ def _is_a_result(expectation: Expectation, step: Step) -> bool:
         return True
     is_plain = literal(expectation.value) is not NOTHING or "print" in step.source or bool(step.command)
     if expectation.strength != "stated":
-        return is_plain and is_about_the_result(expectation)
+        return is_plain and is_about_the_result(expectation) and len(expectation.words.split()) <= _NEAR_WORDS
     return is_plain or (is_about_the_result(expectation) and _looks_printed(expectation.value))
 
 

@@ -9,7 +9,7 @@ import ast
 import re
 
 from fixer_bot.issue import phrases
-from fixer_bot.issue.example.snippets import bound_names, nodes_of
+from fixer_bot.issue.example.snippets import bound_names, is_import, nodes_of
 from fixer_bot.issue.model import IN_A_SENTENCE, Example
 from fixer_bot.issue.sentences import sentences_of
 from fixer_bot.running.worker.records import EXIT, HANG, Failure, StepResult
@@ -72,7 +72,7 @@ class ReportedErrors:
         if kind == EXIT:
             return True  # many a command ends so on purpose; its output decides
         if asserts(step.source) and kind in ("AssertionError", "Failed"):
-            return True
+            return not self._lacks_set_up(index)
         if kind in (HANG, "MemoryError"):
             return asserts(step.source) or phrases.HANGS.search(self._text) is not None
         if self._is_quoted(error["message"]):
@@ -86,6 +86,12 @@ class ReportedErrors:
         names_another = bool(set(phrases.EXCEPTION.findall(self._text)) - wanted - {"AssertionError"})
         is_meant = asserts(step.source) or phrases.FAILS.search(self._text) is not None
         return is_meant and not names_another and not _is_the_surroundings(error)
+
+    def _lacks_set_up(self, index: int) -> bool:
+        """Whether an earlier line of the same block, which may have made the data, could not run."""
+        steps = self._example.steps
+        lost = (steps[earlier] for earlier in self.unreported if not steps[earlier].prepares)
+        return any(step.block == steps[index].block and not is_import(step.source) for step in lost)
 
     def _is_quoted(self, message: str) -> bool:
         return len(message) >= _TELLING_MESSAGE and message[:_QUOTED_MESSAGE] in self._text

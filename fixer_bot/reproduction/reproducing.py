@@ -7,28 +7,28 @@ confirm     run it again with them; what differs from run to run is not held aga
 """
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from fixer_bot.errors import BadInput, CannotRun
+from fixer_bot.errors import CannotRun
 from fixer_bot.issue import phrases
-from fixer_bot.issue.example.snippets import is_import
 from fixer_bot.issue.model import Check, Example, Frame, Issue, Step
 from fixer_bot.issue.reports import frames_in
 from fixer_bot.python.modules import own_packages
 from fixer_bot.reproduction.evaluating import HANG_SECONDS, RETRACE_SECONDS, STEP_SECONDS, Evaluator
 from fixer_bot.reproduction.observation import Observation, ends_its_block
+from fixer_bot.reproduction.passing import require_proof_of_passing, require_tests_to_prove_it
 from fixer_bot.reproduction.preparing import django
 from fixer_bot.reproduction.preparing.commands import runs_the_project, with_commands
 from fixer_bot.reproduction.preparing.displays import other_displays
-from fixer_bot.reproduction.preparing.names import with_names, without_comparisons
+from fixer_bot.reproduction.preparing.names import imports_the_project, with_names, without_comparisons
 from fixer_bot.reproduction.reported_errors import SLIPS
 from fixer_bot.reproduction.settling import Settlement
 from fixer_bot.reproduction.siblings import checks_for_sibling, sibling_examples
 from fixer_bot.reproduction.trial import described
+from fixer_bot.reproduction.wishes import wishes_of
 from fixer_bot.running.worker.judging import displayed
 from fixer_bot.running.worker.records import HANG, Questions, StepResult
 
@@ -75,9 +75,7 @@ class Reproducer:
         reasons: list[str] = []
         for example in self._chosen():
             try:
-                settled += (
-                    self._settle_code(example) if example.kind == "code" else [self._settle_whole(example)]
-                )
+                settled += self._settle(example)
             except CannotRun as error:
                 reasons.append(str(error))
         if failing := [it for it in settled if it.fails]:
@@ -96,12 +94,11 @@ class Reproducer:
         for session in sessions:
             if runs_the_project(prepared := with_commands(session, self._base)):
                 return [*given, prepared]
-        scripts = [
-            with_commands(it, self._base) if it.kind == "code" else it for it in pasted if it not in sessions
-        ]
-        return [*given, *scripts]
+        return [*given, *(with_commands(it, self._base) for it in pasted if it not in sessions)]
 
     def _prepared(self, example: Example) -> Example:
+        if example.target:
+            return example
         if example.kind == "code" and django.needs_django(example, self._base):
             example = django.with_site(example, self._base, self._text)
             return with_names(example, self._base, self._text, self._probe, django.USUAL_MODULES)
@@ -111,23 +108,29 @@ class Reproducer:
         reply = self._evaluator.run(Example("code", tuple(map(Step, sources))))
         return [result["error"] is None for result in reply["steps"]]
 
-    def _settle_code(self, example: Example) -> list[_Settled]:
+    def _settle(self, example: Example) -> list[_Settled]:
         """The example, and those of its siblings."""
-        seen = self._observe(example := self._prepared(example))
+        example = self._prepared(example)
+        if example.kind != "code":
+            return [self._settle_whole(example)]
+        settled = self._settle_code(example)
+        return [settled, *self._siblings(settled.example)]
+
+    def _settle_code(self, example: Example) -> _Settled:
+        seen = self._observe(example)
         self._tried.append(example)
         if seen.unconfirmed or not seen.agreement:
             others = map(self._observe, other_displays(example, self._base, self._text))
             seen = max([seen, *others], key=lambda observation: observation.agreement)
-        settlement = Settlement(seen)
-        settled = _Settled(settlement.example(), seen.results)
+        wishes = wishes_of(seen)
+        settled = _Settled(Settlement(seen, wishes).example(), seen.results)
+        if settled.fails:
+            settled = self._confirmed(settled)
         if not settled.fails:
-            settlement.require_proof_of_passing()
-        had_failed, settled = settled.fails, self._confirmed(settled)
-        if had_failed and not settled.fails:
-            settlement.require_proof_of_passing()
+            require_proof_of_passing(seen, wishes)
         if not (example.supplied or self._reaches_the_project(settled)):
             raise CannotRun("the example runs none of this repository's code")
-        return [settled, *self._siblings(settled.example)]
+        return settled
 
     def _observe(self, example: Example) -> Observation:
         wished = [it for it in example.expectations if it.strength != "possible"]
@@ -152,22 +155,18 @@ class Reproducer:
         checks = []
         for check, held in zip(example.checks, reply["checks"], strict=True):
             was = displayed(reply["steps"][check.step])
-            is_unsteady = (
-                not held if not check.broken else held and (check.relation == "differs" or not check.firm)
-            )
-            if not is_unsteady:
+            # A stated wish may turn out to hold. Anything else that now comes out otherwise is unsteady.
+            is_stated = check.broken and check.firm and not check.weak
+            if is_stated or held != check.broken:
                 checks.append(replace(check, broken=not held, was=was, timed_out=check.step in hung))
         return _Settled(replace(example, checks=tuple(checks)), reply["steps"])
 
     def _reaches_the_project(self, settled: _Settled) -> bool:
         """Lines are not traced in an import or in another process, so those count as they are."""
-        is_framework = "django" in own_packages(self._base) or "pytest" in own_packages(self._base)
         for step, result in zip(settled.example.steps, settled.results, strict=True):
-            if result["error"] and result["error"]["frames"]:
-                return True
-            if step.command or (result["lines"] and not step.prepares):
-                return True
-            if is_import(step.source) and not is_framework and not _is_standard(step.source):
+            has_frames = result["error"] and result["error"]["frames"]
+            is_traced = result["lines"] and not step.prepares
+            if has_frames or is_traced or step.command or imports_the_project(step.source, self._base):
                 return True
         return False
 
@@ -180,7 +179,7 @@ class Reproducer:
 
     def _settle_whole(self, example: Example) -> _Settled:
         """Tests, or a command, which say for themselves what is right."""
-        example, whole = self._prepared(example), Check(0, "completes")
+        whole = Check(0, "completes")
         name = example.target or "the test"
         trial = replace(example, checks=(whole,))
         results = self._evaluator.run(trial, self._seconds, trace=True)["steps"]
@@ -188,7 +187,7 @@ class Reproducer:
         for result in failed:
             self._require_started(example, result)
         if not failed:
-            self._require_proof_of_passing(example, results)
+            require_tests_to_prove_it(example, results, self._text)
             return _Settled(trial, results)
         if not (example.supplied or example.target) and "pytest" in own_packages(self._base):
             raise CannotRun(f"`{name}` may be meant to fail, as an input for pytest; show the command to run")
@@ -211,29 +210,9 @@ class Reproducer:
         if is_the_set_up and kind not in self._text:
             raise CannotRun(f"`{example.target or 'the test'}` can't run here: {displayed(result)}")
 
-    def _require_proof_of_passing(self, example: Example, results: list[StepResult]) -> None:
-        if example.kind == "pytest" and not any(result["passed"] for result in results):
-            # Going on without a test that was asked for would pass patches that it never judged.
-            error = BadInput if example.supplied and example.target else CannotRun
-            raise error(
-                f"pytest ran no test for `{example.target or 'the example'}` on the base; check its id"
-            )
-        if example.supplied:
-            return
-        if not example.target and not re.search(r"\bassert|\braises\(|\bwarns\(", example.source):
-            raise CannotRun(
-                "the issue's test passes, but it asserts nothing; add an `assert` of what is wanted"
-            )
-        if example.target and not phrases.FAILS.search(self._text):
-            raise CannotRun(f"`{example.target}` passes, and the issue doesn't say that it fails")
-
     def _own_frames(self, output: str) -> list[tuple[str, int, str]]:
         frames = ((re.sub(r".*/trees/run-\d+/", "", frame.path), frame) for frame in frames_in(output))
         return [(path, frame.line, frame.function) for path, frame in frames if path in self._base]
-
-
-def _is_standard(statement: str) -> bool:
-    return re.split(r"[\s.,]+", statement)[1] in (*sys.stdlib_module_names, "pytest")
 
 
 def _timed_out(result: StepResult) -> bool:

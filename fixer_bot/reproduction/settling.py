@@ -13,7 +13,6 @@ issue shows as the right one, or an output that it shows as wrong.
 import ast
 from dataclasses import replace
 
-from fixer_bot.errors import CannotRun
 from fixer_bot.issue import phrases
 from fixer_bot.issue.example.snippets import callees, expression_of, shape
 from fixer_bot.issue.model import IN_A_SENTENCE, Check, Example
@@ -23,18 +22,17 @@ from fixer_bot.reproduction.observation import Observation
 from fixer_bot.reproduction.readings import OPPOSITE
 from fixer_bot.reproduction.reported_errors import asserts, guarded_body
 from fixer_bot.reproduction.shown import is_shown
-from fixer_bot.reproduction.trial import line_that_would_do
-from fixer_bot.reproduction.wishes import as_whole_value, is_in_the_issue, wishes_of
+from fixer_bot.reproduction.wishes import Wishes, as_whole_value, is_in_the_issue
 from fixer_bot.running.worker.judging import all_displayed
 from fixer_bot.running.worker.records import EXIT, HANG, Failure
 
 
 class Settlement:
-    def __init__(self, seen: Observation) -> None:
+    def __init__(self, seen: Observation, wishes: Wishes) -> None:
         self._seen, self._example, self._results = seen, seen.example, seen.results
         self._steps = list(seen.steps)
         self._dropped = set(seen.errors.unreported)
-        self._wishes = wishes_of(seen)
+        self._wishes = wishes
         self._checks = dict(self._wishes.checks)  # by step
         self._extra: list[Check] = []  # a second for the same step
 
@@ -49,6 +47,8 @@ class Settlement:
             self._guess()
         self._keep_the_rest()
         checks = sorted([*self._checks.values(), *self._extra], key=lambda check: check.step)
+        if self._example.improvised:
+            checks = [replace(check, firm=False) for check in checks]
         used = {check.step for check in checks} | {check.other for check in checks}
         for index, step in enumerate(self._steps):
             if index in self._dropped or (step.in_prose and index not in used):
@@ -142,10 +142,7 @@ class Settlement:
         seen = self._seen
         typed = [index for index in seen.confirmed if not self._steps[index].in_prose]
         shown = typed or seen.confirmed or seen.confirmed_elsewhere
-        return [index for index in shown if index not in self._wishes.checks or self._is_unpinned(index)]
-
-    def _is_unpinned(self, index: int) -> bool:
-        return self._wishes.checks[index].relation == "completes"
+        return [index for index in shown if not self._wishes.names_result_of(index)]
 
     def _bind_outputs_shown_as_wrong(self) -> None:
         """With no word of what is right, at least one of the outputs must change."""
@@ -189,14 +186,11 @@ class Settlement:
                 index, broken
             )
             has_output = (step.shown is not None or result["printed"].strip()) and not asserts(step.source)
-            if has_output and self._seen.did(index) and self._is_free(index):
+            if has_output and self._seen.did(index) and not self._wishes.names_result_of(index):
                 is_apart = bool(broken) and all(self._is_apart(index, check) for check in broken)
                 self._checks[index] = Check(index, "gives", self._seen.did(index), firm=is_apart)
             elif index not in self._checks:
                 self._checks[index] = Check(index, "completes", firm=is_known and not may_stop)
-
-    def _is_free(self, index: int) -> bool:
-        return index not in self._checks or self._checks[index].relation == "completes"
 
     def _is_before(self, index: int, broken: list[Check]) -> bool:
         """Whether a step only leads up to the call that should raise, and is not one like it."""
@@ -216,56 +210,6 @@ class Settlement:
         source, other = self._steps[index].source, self._steps[bug.step].source
         is_same_function = callees(source)[:1] == callees(other)[:1] != []
         return is_same_function and shape(source) not in shape(other)
-
-    def require_proof_of_passing(self) -> None:
-        """Raises CannotRun unless something that the issue states was checked, and holds."""
-        seen = self._seen
-        lost = [n for n in sorted(self._dropped) if not self._steps[n].in_prose or not self._wishes.checks]
-        for index in (*self._wishes.unlike_report, *lost):
-            raise self._not_as_reported(index)
-        if (
-            self._example.supplied
-            or self._asserts_the_wanted()
-            or any(map(self._is_met, self._wishes.checks))
-        ):
-            return
-        for index in seen.unconfirmed:
-            is_error = phrases.EXCEPTION.search(self._steps[index].shown or "")
-            advice = "" if is_error else '; if the output shown is the right one, put "Expected:" above it'
-            raise CannotRun(f"{self._not_as_reported(index)}{advice}")
-        if not seen.outcomes:
-            raise CannotRun("the example runs, and shows no result")
-        if seen.errors.pasted:
-            raise self._not_as_reported(seen.outcomes[-1])
-        advice = line_that_would_do(self._example, seen.outcomes[-1])
-        raise CannotRun(f"the example runs, but what it should give instead was not understood; {advice}")
-
-    def _is_met(self, index: int) -> bool:
-        """A wish that holds says nothing if the step did the same for the reporter, or the bug shows."""
-        seen, check = self._seen, self._wishes.checks[index]
-        if index in seen.confirmed or (seen.steps[index].shown is None and seen.confirmed_elsewhere):
-            return False
-        stated = [it for it in self._example.expectations if it.strength == "stated"]
-        if check.relation == "completes":
-            others = [it for it in stated if it.relation != "completes"]
-            return bool(stated) and not others and not self._dropped and bool(seen.errors.pasted)
-        reports_a_result = bool(self._example.outputs or seen.unconfirmed)
-        return reports_a_result or any(not it.is_pasted or it.step is None for it in stated)
-
-    def _asserts_the_wanted(self) -> bool:
-        """Assertions that pass may be there to show the wrong value, or to lead up to a crash."""
-        outcomes = [self._steps[index].source for index in self._seen.usable]
-        asserted = "\n".join(filter(asserts, outcomes))
-        if not asserted or (self._seen.errors.pasted - {"AssertionError"} and not asserts(outcomes[-1])):
-            return False
-        stated = [it for it in self._example.expectations if it.strength == "stated"]
-        values = [it.value.strip("'\"") for it in stated if it.relation == "gives"]
-        return not values or any(value in asserted for value in values)
-
-    def _not_as_reported(self, index: int) -> CannotRun:
-        source = self._example.label(index).partition("\n")[0][:100]
-        did = self._seen.did(index)[:300] or "nothing"
-        return CannotRun(f"the example doesn't fail in the way reported: `{source}` gives {did}")
 
 
 def _is_equation(source: str) -> bool:

@@ -88,7 +88,7 @@ class Targets:
         blocks = [self._steps[index].block for index in outcomes]
         nearest = max((other for other in blocks if other <= block), default=min(blocks, default=0))
         if any(self._steps[index].command for index in outcomes):  # each command is a block of its own
-            return [index for index in outcomes if self._steps[index].block <= nearest]
+            return [index for index in outcomes if self._steps[index].block <= block] or outcomes
         return [index for index in outcomes if self._steps[index].block == nearest]
 
     def _printed(self, expectation: Expectation, near: list[int]) -> Iterator[tuple[Expectation, int]]:

@@ -51,6 +51,8 @@ def trial_of(examples: Sequence[Example], evaluator: Evaluator) -> Trial:
             if held:
                 proves = proves or (check.broken and check.relation != "differs")
                 continue
+            if check.is_guess and check.relation == "same":  # too faint a guess to warn of
+                continue
             did = _did(check, reply["steps"])
             is_failure = check.firm and not _is_written_another_way(check, did)
             (failures if is_failure else doubts).append(described(example, check, did))

@@ -20,6 +20,7 @@ from fixer_bot.reproduction.readings import ALIKE, is_about_the_result, is_an_in
 from fixer_bot.reproduction.reported_errors import asserts, raises_as_wished
 from fixer_bot.reproduction.shown import is_shown, likeness, loosely, resembles
 from fixer_bot.reproduction.targets import Targets
+from fixer_bot.running.worker.judging import exception_of
 
 _BESIDE_A_STEP, _IN_A_BLOCK, _IN_A_SENTENCE, _IMPLIED = _ROUNDS = range(4)
 
@@ -43,6 +44,9 @@ class Wishes:
     @property
     def found_the_bug(self) -> bool:
         return any(check.broken for check in self.checks.values())
+
+    def names_result_of(self, step: int) -> bool:
+        return step in self.checks and self.checks[step].relation != "completes"
 
 
 def wishes_of(seen: Observation) -> Wishes:
@@ -187,8 +191,10 @@ class _Reader:
         shown = self._steps[index].shown
         if shown is not None:
             return index in seen.confirmed or resembles(shown, seen.did(index), check.value)
-        if self._results[index]["error"] or is_in_the_issue(index, seen):
+        if exception_of(self._results[index]) or is_in_the_issue(index, seen):
             return True
+        if self._results[index]["error"]:  # a command that fails, perhaps for want of something
+            return index in seen.confirmed_elsewhere or seen.errors.is_in_the_output(index)
         lost = (self._steps[other] for other in seen.errors.unreported if other < index)
         return all(step.in_prose or step.prepares for step in lost) and not seen.contradicts_output(index)
 

@@ -103,7 +103,7 @@ def test_a_forms_field_is_not_the_title():
 def test_hidden_text_is_dropped_but_not_from_code():
     issue = parse_issue("Ti\u200btle\n\nSeen<!-- `f(1)` should be 2 -->\n\n```\nparse('<!-- kept -->')\n```")
     assert issue.text == "Title\n\nSeen\n\n```\nparse('<!-- kept -->')\n```"
-    assert [(each.source, each.expectations) for each in issue.examples] == [("parse('<!-- kept -->')", ())]
+    assert [example.source for example in issue.examples] == ["parse('<!-- kept -->')"]
 
 
 @pytest.mark.parametrize(

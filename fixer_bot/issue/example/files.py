@@ -89,6 +89,11 @@ def _with_commands_from_prose(blocks: list[Block]) -> list[Block]:
                 named.append(line)
                 found.append(Block("command", line, "aside" if block.role == "aside" else ""))
         found.append(block)
+    tests = [n for n, block in enumerate(found) if block.kind == "script" and "def test" in block.text]
+    if tests and not any(
+        map(_RUNS_TESTS.search, named)
+    ):  # it goes without saying, and matters to pytest itself
+        found.insert(tests[0] + 1, Block("command", "pytest"))
     return found
 
 

@@ -33,7 +33,10 @@ _NO_EXAMPLE = re.compile(r"\b(setup\.py|runtests\.py|manage\.py test)\b")
 
 def with_commands(example: Example, tree: Tree) -> Example:
     """The example with its files laid out, and a source for each command that may be run."""
-    files = [file for file in example.files if _is_the_reporters(file, tree)]
+    typed = "\n".join(step.command for step in example.steps)
+    files = [
+        file for file in example.files if _is_the_reporters(file, tree) and f"> {file.path}" not in typed
+    ]
     terminal = _Terminal(tree, files)
     steps = [terminal.step_for(step) if step.command else step for step in example.steps]
     lines = [step.command for step in steps if step.command]

@@ -18,10 +18,12 @@ from dataclasses import replace
 from fixer_bot import text as texts
 from fixer_bot.issue import phrases
 from fixer_bot.issue.example.inlining import BORROWED_SELF
-from fixer_bot.issue.example.snippets import nodes_of
+from fixer_bot.issue.example.snippets import bound_names, nodes_of
 from fixer_bot.issue.model import WORKER_PACKAGE, Example, Step
+from fixer_bot.python.missing_imports import homes
 from fixer_bot.python.modules import is_own, module_name, own_packages
 from fixer_bot.repo.tree import Tree
+from fixer_bot.reproduction.preparing.models import models_used_by, stand_in
 from fixer_bot.running.worker.matching import NOTHING, literal
 
 USUAL_MODULES = ("django.db.models", "django.db", "django", "django.test", "django.conf", "django.template")
@@ -44,6 +46,7 @@ def needs_django(example: Example, tree: Tree) -> bool:
 
 
 def with_site(example: Example, tree: Tree, text: str) -> Example:
+    example = _with_stand_ins(example, tree)
     steps = [_for_the_site(step) for step in example.steps]
     models = _models(steps)
     settings = {
@@ -72,6 +75,22 @@ def with_site(example: Example, tree: Tree, text: str) -> Example:
         if index in models and _ends_the_models(index, steps, models):
             add(index + 1, "create_tables()")
     return replace(example, steps=tuple(steps)).with_steps_added(added)
+
+
+def _with_stand_ins(example: Example, tree: Tree) -> Example:
+    """A model of the project's is imported like any other name."""
+    missing = [name for name in models_used_by(example.steps) if name == "Model" or not homes(name, tree)]
+    if not missing:
+        return example
+    steps = [_without_imports_of(missing, step) for step in example.steps]
+    first = next(index for index, step in enumerate(steps) if not step.prepares)
+    added = [Step(stand_in(name, steps), steps[first].block) for name in missing]
+    return replace(example, steps=tuple(steps), improvised=True).with_steps_added({first: added})
+
+
+def _without_imports_of(models: list[str], step: Step) -> Step:
+    is_theirs = step.source.startswith("from ") and not bound_names(step.source).isdisjoint(models)
+    return replace(step, source="pass") if is_theirs and not step.source.startswith("from django") else step
 
 
 def _for_the_site(step: Step) -> Step:

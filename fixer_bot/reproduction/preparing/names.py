@@ -61,20 +61,33 @@ def with_names(example: Example, tree: Tree, text: str, probe: Probe, usual: Seq
 
 def without_comparisons(example: Example, tree: Tree) -> Example:
     """A block that shows what another library does ("NumPy raises here") is run, and not judged."""
-    own = {(module_name(path, tree) or "").partition(".")[0] for path in tree if is_python(path)}
     blocks: dict[int, list[Step]] = defaultdict(list)
     for step in example.steps:
         if not step.prepares:
             blocks[step.block].append(step)
     foreign = set()
     for number, steps in blocks.items():
-        imported = {re.split(r"[\s.,]+", step.source)[1] for step in steps if is_import(step.source)}
-        if imported and imported.isdisjoint(own) and not _missing_names(steps):
+        imported = {_top_of(step.source) for step in steps if is_import(step.source)}
+        if imported and imported.isdisjoint(_top_modules(tree)) and not _missing_names(steps):
             foreign.add(number)
     if foreign == blocks.keys():
         return example
     marked = (replace(step, prepares=True) if step.block in foreign else step for step in example.steps)
     return replace(example, steps=tuple(marked))
+
+
+def imports_the_project(source: str, tree: Tree) -> bool:
+    return is_import(source) and _top_of(source) in _top_modules(tree)
+
+
+def _top_of(statement: str) -> str:
+    """`shop` for `from shop.cart import Cart`."""
+    return re.split(r"[\s.,]+", statement)[1]
+
+
+@lru_cache(maxsize=2)
+def _top_modules(tree: Tree) -> set[str]:
+    return {(module_name(path, tree) or "").partition(".")[0] for path in tree if is_python(path)}
 
 
 def _is_quotation(step: Step, tree: Tree) -> bool:
@@ -140,13 +153,15 @@ def _doctest_bindings(tree: Tree) -> dict[str, Counter[str]]:
     lines: Counter[str] = Counter()
     for _, data in tree.read_many(tree.grep([">>>"], "*.py", "*.rst", "*.md", "*.txt")):
         lines.update(_DOCTEST_LINE.findall(texts.decode(data)))
+    importable = {*_top_modules(tree), *sys.stdlib_module_names}
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for line, count in lines.items():
         target, _, value = line.partition(" = ")
         if value and re.fullmatch(rf"""\w+\(['"]{target}['"]\)""", value):
             found[target][line] += count
         for node in nodes_of(line) if not value else ():
-            if isinstance(node, ast.Import | ast.ImportFrom):
+            # Manuals also import from a `myapp` that doesn't exist.
+            if isinstance(node, ast.Import | ast.ImportFrom) and _top_of(line) in importable:
                 for alias in node.names:
                     found[bound_as(alias)][Import.of(node, alias).statement] += count
     return dict(found)
