@@ -36,6 +36,7 @@ _KINDS: tuple[type | tuple[type, ...], ...] = (
 )
 _WRITTEN_AS_CODE = re.compile(r"[\w.]+\(.*\)|[\[({].*|b?['\"].*|None|True|False", re.DOTALL)
 _NEAR_WORDS = 8  # before a value, that may name the part of the result which it is for
+_HEDGE_REACH = 50  # characters before a value, in which a "maybe" is about that value
 _MESSAGE_WORDS = 12  # characters before a value, by which it is known as part of an error's message
 
 
@@ -57,7 +58,7 @@ def reading_of(expectation: Expectation, index: int, seen: Observation) -> Check
     if reading is None or not reading.broken:
         # That the step gives a value which is merely mentioned is no sign that all is well.
         return reading if expectation.strength == "stated" else None
-    is_hedged = phrases.HEDGES.search(expectation.words) is not None
+    is_hedged = phrases.HEDGES.search(expectation.words[-_HEDGE_REACH:]) is not None
     return replace(reading, firm=False) if is_hedged or expectation.strength == "possible" else reading
 
 

@@ -81,7 +81,9 @@ def _raises(wanted: str, error: Failure | None) -> bool:
         return False
     if wanted:
         return any(name.rpartition(".")[2] in error["kinds"] for name in wanted.split("|"))
-    return error["type"] == EXIT or (error["deliberate"] and error["type"] not in _ACCIDENTS)
+    # An operator refuses by returning NotImplemented, and then Python raises.
+    is_refusal = error["type"] == EXIT or (not error["frames"] and "unsupported operand" in error["message"])
+    return is_refusal or (error["deliberate"] and error["type"] not in _ACCIDENTS)
 
 
 def _includes(wanted: str, step: StepResult, value: Any) -> bool:
