@@ -4,14 +4,13 @@ Run as `python -m benchmarks.examples BUGS_FOLDER [CASE...]`.
 A case is a folder with `issue.md` and `case.json`.
 """
 
-import json
-import subprocess
 import sys
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.releases import CACHE, release
+from benchmarks.bug_cases import BugCase, chosen_cases
+from benchmarks.releases import release
 from fixer_bot.budget import Budget
 from fixer_bot.issue.reading import read_issue
 from fixer_bot.repo.repository import open_repository
@@ -23,17 +22,6 @@ from fixer_bot.running.runner import Runner
 from fixer_bot.settings.project import Settings
 
 
-def environment(requires: list[str]) -> Path:
-    folder = CACHE / "example-environments" / ("+".join(sorted(requires)) or "bare")
-    if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-        if requires:
-            install = [sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "-q"]
-            subprocess.run([*install, *requires], check=True, capture_output=True)
-        (folder / "ready").touch()
-    return folder
-
-
 def runner_for(requirement: str, python: Path, stack: ExitStack) -> tuple[Runner, Tree]:
     repo = stack.enter_context(open_repository(release(requirement)))
     base = repo.tree("HEAD")
@@ -41,9 +29,8 @@ def runner_for(requirement: str, python: Path, stack: ExitStack) -> tuple[Runner
     return Runner(workspace, base, find_interpreter(repo.root, str(python)), Settings(), Budget()), base
 
 
-def measure(folder: Path) -> tuple[str, str]:
-    case, issue = json.loads((folder / "case.json").read_text()), read_issue(folder / "issue.md")
-    python = environment(case["requires"])
+def measure(bug: BugCase) -> tuple[str, str]:
+    case, issue, python = bug.about, read_issue(bug.folder / "issue.md"), bug.python
     with ExitStack() as stack:
         buggy, _ = runner_for(f"{case['package']}=={case['buggy']}", python, stack)
         reproduction = reproduce(buggy, issue)
@@ -61,11 +48,10 @@ def measure(folder: Path) -> tuple[str, str]:
 
 def main(data: str, *names: str) -> None:
     ends: Counter[str] = Counter()
-    for folder in sorted(Path(data).iterdir()):
-        if folder.is_dir() and (not names or folder.name in names):
-            end, detail = measure(folder)
-            ends[end] += 1
-            print(f"{folder.name}: {end}\n    {detail}", flush=True)
+    for case in chosen_cases(Path(data), names):
+        end, detail = measure(case)
+        ends[end] += 1
+        print(f"{case.name}: {end}\n    {detail}", flush=True)
     print(*(f"{count} {end}" for end, count in ends.most_common()), sep="\n")
 
 

@@ -20,7 +20,7 @@ from fixer_bot.running.worker.records import HANG, ExampleRecord, Failure, Quest
 STEP_SECONDS = 30.0
 HANG_SECONDS = 8.0  # where the issue speaks of a hang: long enough that a slow step is not taken for it
 RETRACE_SECONDS = 1.5  # for a step that is known not to finish, to see which lines it runs
-_STEPS_IN_PATIENCE = 4  # no step gets more than this share of the time for the whole run
+_SHARES = {"code": 1 / 4, "pytest": 1 / 10}  # of the time for the whole run, which no step may exceed
 _SLACK_SECONDS = 5
 
 
@@ -67,7 +67,7 @@ class Evaluator:
                 questions=ask,
                 trace=trace,
                 packages=self._packages,
-                timeout=min(seconds, patience / _STEPS_IN_PATIENCE),
+                timeout=min(seconds, patience * _SHARES[example.kind]),
                 patience=patience,
             )
             self._job.send(request)

@@ -6,8 +6,10 @@ import json
 import os
 from typing import Any
 
-from .records import ExampleRecord, StepResult, empty_result
+from .records import HANG, ExampleRecord, StepResult, empty_result
 from .watching import ROOT, failure, listed, time_limit, tracing
+
+_AFTER_A_HANG = 1.0  # CPU seconds for each test, once one has run out of time
 
 
 def evaluate_tests(
@@ -29,7 +31,9 @@ def evaluate_tests(
         @pytest.hookimpl(hookwrapper=True)
         def pytest_runtest_call(self, item: Any) -> Any:
             lines: dict[str, set[int]] | None = {} if trace else None
-            with time_limit(timeout), tracing(lines):
+            errors = (result["error"] for result in results.values())
+            has_hung = any(error and error["type"] == HANG for error in errors)
+            with time_limit(min(timeout, _AFTER_A_HANG) if has_hung else timeout), tracing(lines):
                 yield
             result_of(item.nodeid)["lines"] = listed(lines)
 
