@@ -38,6 +38,9 @@ def found(project, before, after, issue=None, **options):
         ("(a=now())", "(a=None)", ""),
         ("(a) -> int", "(a)", "dropped-annotation"),
         ("(a: Any)", "(a)", ""),
+        ("(a) -> list[Box]", "(a) -> list[Box[Any]]", ""),
+        ("(a: Box)", "(a: Box[Any])", ""),
+        ("(a: Box)", "(a: Box | Any)", "widened-annotation"),
         ("(a: str)", "(a: int | None)", "changed-type?"),
         ("(a: str)", "(a: str | int)", ""),
         ("() -> None", "() -> str", ""),
@@ -66,6 +69,13 @@ def test_a_functions_signature(project, before, after, expected):
 def test_a_constructors_parameter_is_narrowed_through_an_alias(project):
     before = "Limit = int | None\nclass Cart:\n    def __init__(self, limit: Limit): ..."
     assert found(project, before, before.replace(": Limit", ": int")) == "narrowed-annotation"
+
+
+@pytest.mark.parametrize(
+    ("wider", "expected"), [("object", "widened-annotation?"), ("Any", "widened-annotation")]
+)
+def test_a_person_may_widen_a_parameter_to_object(project, wider, expected):
+    assert found(project, "def f(a: int): ...", f"def f(a: {wider}): ...", author="person") == expected
 
 
 def test_any_is_seen_through_an_alias(project):

@@ -44,7 +44,11 @@ def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) ->
             has_comment = any("# type: (" in line for line in now.lines[new.lineno - 1 : new.lineno + 1])
             if had != Counter(["Any"]) and not has_comment:
                 yield Break("dropped-annotation", part, ast.unparse(annotation))
-        elif _says_less(had, has := _words(current, now), part):
+            continue
+        has = _words(current, now)
+        # A bare `Box` has always meant `Box[Any]`.
+        is_spelt_out = has >= had and _alternatives(annotation, was) == _alternatives(current, now)
+        if _says_less(had, has, part) and not is_spelt_out:
             yield Break("widened-annotation", part, ast.unparse(annotation), ast.unparse(current))
         elif part == "return" and has > had and "None" in has - had:
             yield Break("optional-return", part, ast.unparse(annotation), ast.unparse(current), is_sure=False)

@@ -14,6 +14,7 @@ from fixer_bot.reviewers.signatures.callers import Callers
 from fixer_bot.reviewers.signatures.comparison import public_breaks
 from fixer_bot.reviewers.signatures.entry_points import broken_entry_points
 from fixer_bot.reviewers.signatures.modules import ModuleTable
+from fixer_bot.reviewers.signatures.parameters import Break
 from fixer_bot.settings import rulebook
 
 # These get round mypy, in any kind of project.
@@ -36,6 +37,8 @@ def judged(files: Sequence[FileChange], change: Change, context: Context) -> Jud
     internal = []
     for located in public_breaks(files, base, candidate, by_generator=by_generator):
         finding = _finding(located)
+        if not by_generator and _only_takes_more(located.what):
+            finding = replace(finding, severity="warning")
         if context.issue and is_asked_for(context.issue, located.subject, located.what):
             judgement.notes.append(f"as the issue asks, {finding.message}")
         elif not kind_of(change.base, context.settings.kind, located.module.path).is_application:
@@ -47,6 +50,11 @@ def judged(files: Sequence[FileChange], change: Change, context: Context) -> Jud
     if internal:
         _judge_in_application(internal, Callers(internal, base, candidate), judgement)
     return judgement
+
+
+def _only_takes_more(what: Break) -> bool:
+    """A parameter widened to `object` breaks no caller, and unlike `Any` it hides nothing from mypy."""
+    return what.rule == "widened-annotation" and what.part not in _PLACES and "Any" not in what.now
 
 
 def _judge_in_application(internal: list[Located], callers: Callers, judgement: Judgement) -> None:
