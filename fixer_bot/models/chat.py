@@ -12,7 +12,13 @@ Json = dict[str, Any]
 _PIECE = re.compile(r" ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| {2,8}|.", re.DOTALL)
 _TOKENS_AROUND_A_MESSAGE = 16
 _TOKENS_AROUND_THE_TOOLS = 400  # providers add instructions of their own for calling them
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+# Each opens a reply, and ends at its closing mark or, where the model never got to an answer, with the text.
+_THINKING = re.compile(
+    r"\s*<(think|thinking|thought|reasoning)>.*?(</\1>|\Z)"
+    r"|\s*\[THINK\].*?(\[/THINK\]|\Z)"  # Mistral's
+    r"|\s*<\|channel\|>analysis.*?(<\|channel\|>final<\|message\|>|\Z)",  # gpt-oss's
+    re.DOTALL,
+)
 # A block or a diff is matched whole, so that a tag inside one is passed over as code.
 _CODE_OR_TAG = re.compile(
     r"^<{7} ?SEARCH(?:(?!^<{7}).)*?^>{7} ?REPLACE"
@@ -101,8 +107,11 @@ class Reply:
 
 
 def _after_reasoning(text: str) -> str:
-    if thinking := _THINKING.match(text):
-        return text[thinking.end() :]
+    start = 0
+    while thinking := _THINKING.match(text, start):
+        start = thinking.end()
+    if start:
+        return text[start:]
     # Some chat templates write the opening tag themselves, so that the reply holds only the closing one.
     tags = (found for found in _CODE_OR_TAG.finditer(text) if found["tag"])
     first = next(tags, None)

@@ -131,6 +131,10 @@ def test_a_stream_that_ends_in_an_error_is_asked_for_again(waits):
     ("text", "answer"),
     [
         ("<think>A guess</think>Hi", "Hi"),
+        ("<think>A guess</think>\n<think>Another</think>Hi", "Hi"),
+        ("<think>A guess, and no answer", ""),
+        ("[THINK]A guess[/THINK]Hi", "Hi"),
+        ("<|channel|>analysis<|message|>A guess<|end|><|channel|>final<|message|>Hi", "Hi"),
         ("A guess\n</think>\nHi", "\nHi"),
         ("A guess, no.</think>Hi", "Hi"),
         ("Strip `</think>` there", "Strip `</think>` there"),
