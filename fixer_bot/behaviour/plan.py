@@ -17,6 +17,7 @@ from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.running.testing.suite import changed_lines
 from fixer_bot.running.worker.behaviour.records import ChangedFile, OldFunction, OldStatement, Watched
 
+_PRIVATE = re.compile(r"_[^_]")
 _MOST_CONSTANTS = 8
 _LONGEST_CONSTANT = 30
 
@@ -128,13 +129,14 @@ class _File:
         return found
 
     def _watched(self, changed_names: set[str]) -> Iterator[Watched]:
-        """The changed functions, and those that use a changed name."""
+        """The changed functions, and those that use a changed name, also by way of a private function."""
         changed_variables = changed_names - {name for _, name, _ in self._changed}
+        bodies = {key: self.new.code(node).partition("(")[2] for key, node in self.new.functions.items()}
+        used = {key: set(re.findall(r"\w+", body)) for key, body in bodies.items()}
+        helpers = {key[1] for key in used if _PRIVATE.match(key[1]) and used[key] & changed_names}
         for key, function in self.new.functions.items():
-            is_new = key not in self.old.functions
-            words = set(re.findall(r"\w+", self.new.code(function).partition("(")[2]))
-            is_changed = key in self._changed
-            if (is_new and not key[0]) or not (is_changed or words & changed_names):
+            is_new, is_changed, words = key not in self.old.functions, key in self._changed, used[key]
+            if (is_new and not key[0]) or not (is_changed or words & changed_names or words & helpers):
                 continue
             is_edited = is_changed and not is_new
             yield Watched(

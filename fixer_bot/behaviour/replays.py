@@ -8,6 +8,7 @@ Only the changed tree is started. `running/worker/behaviour` says how the old co
 
 import json
 import operator
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,8 +16,9 @@ from functools import partial
 
 from fixer_bot.behaviour.plan import Edits
 from fixer_bot.behaviour.scripts import steps_with_scripts
-from fixer_bot.errors import CannotFinish, OutOfBudget
+from fixer_bot.errors import CannotFinish
 from fixer_bot.issue.model import Example
+from fixer_bot.python.configuration import folders_above
 from fixer_bot.repo.change import Change
 from fixer_bot.repo.tree import Tree
 from fixer_bot.running.cores import side_by_side, usable_cores
@@ -135,30 +137,47 @@ def differing_input(
 
 
 def _in_example(runner: Runner, edits: Edits, example: Example) -> Comparison:
-    budget = runner.settings.test_budget
-    request = {"steps": steps_with_scripts(example), "timeout": budget * _FOR_A_STEP}
     with runner.stage(edits.change.candidate) as stage:
-        _write_plan(stage, edits, [], budget * _FOR_AN_EXAMPLE)
-        with stage.job("behaviour.example") as job:
-            job.send({"folder": str(stage.private), **request})
-            try:
-                job.receive(runner.timeout())
-            except OutOfBudget:
-                raise
-            except CannotFinish:
-                pass  # the example has ended its process, and what was reported until then still holds
+        _write_plan(stage, edits, [], runner.settings.test_budget * _FOR_AN_EXAMPLE)
+        _ask_worker(runner, stage, "behaviour.example", steps=steps_with_scripts(example))
         return _read_report(stage)
 
 
 def _in_tests(runner: Runner, edits: Edits, tests: Sequence[str]) -> Comparison:
-    budget = runner.settings.test_budget
-    for_replays, for_tests = budget * _FOR_REPLAYS_IN_TESTS, budget * FOR_THE_TESTS_THEMSELVES
-    limits = Limits(allowance=for_replays + for_tests, per_test=budget * _FOR_A_STEP)
-    with runner.stage(edits.change.candidate) as stage:
-        _write_plan(stage, edits, sorted(set(map(file_of, tests))), for_replays)
+    budget, tree = runner.settings.test_budget, edits.change.candidate
+    for_replays = budget * _FOR_REPLAYS_IN_TESTS
+    files = sorted(set(map(file_of, tests)))
+    with runner.stage(tree) as stage:
+        if not runner.settings.test_command and all(_needs_no_runner(test, tree) for test in tests):
+            _write_plan(stage, edits, files, for_replays)
+            if _ask_worker(runner, stage, "behaviour.plain_tests", tests=list(tests)):
+                return _read_report(stage)
+        _write_plan(stage, edits, files, for_replays)
+        allowance = for_replays + budget * FOR_THE_TESTS_THEMSELVES
+        limits = Limits(allowance=allowance, per_test=budget * _FOR_A_STEP)
         probed = edits.change.only(lambda file: file.path in edits.files)
         suite_of(runner).run_in(stage, tests, limits, probed=probed, watcher="behaviour.recording")
         return _read_report(stage)
+
+
+def _needs_no_runner(test: str, tree: Tree) -> bool:
+    """A bare function, with no fixture, mark or `conftest.py` to serve it."""
+    path, _, name = test.partition("::")
+    if path not in tree or any(f"{folder}conftest.py" in tree for folder in folders_above(path)):
+        return False
+    return re.search(rf"(?m)^$\ndef {re.escape(name)}\(\)", tree.text(path)) is not None
+
+
+def _ask_worker(runner: Runner, stage: Stage, module: str, **request: object) -> object:
+    """None where the code ends its process. What was reported until then still holds."""
+    with stage.job(module) as job:
+        job.send(
+            {"folder": str(stage.private), "timeout": runner.settings.test_budget * _FOR_A_STEP, **request}
+        )
+        timeout = runner.timeout()
+        with suppress(CannotFinish):
+            return job.receive(timeout)
+    return None
 
 
 def _write_plan(stage: Stage, edits: Edits, test_files: list[str], seconds: float) -> None:

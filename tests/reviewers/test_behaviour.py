@@ -175,6 +175,17 @@ def test_the_right_fix_of_an_index_that_is_off_by_one_is_not_blocked(project):
     assert [found[:2] for found in said(verdict)] == [("new-crash", "warning")]
 
 
+def test_a_wrapper_that_was_made_before_the_replay_gets_its_old_code_back(project):
+    before = (
+        "def titled(show):\n    def wrapper(text):\n        return show(text[:1])\n\n    return wrapper\n"
+    )
+    issue = "```python\n>>> from shop import titled\n>>> @titled\n... def show(text): return text\n"
+    issue += ">>> show('ada')\n'a'\n```\nExpected: `'A'`"
+    after = before.replace("[:1]", "[0].upper()")
+    (crash,) = review(project, {"shop.py": before}, {"shop.py": after}, issue).findings
+    assert crash.blocks and crash.message.startswith("`show('')` now raises IndexError")
+
+
 def test_a_generators_own_test_cannot_excuse_a_crash_but_puts_it_to_a_person(project):
     before = {"shop.py": "def count(text):\n    return int(text) if text.isdigit() else 0\n"}
     test = "import pytest\nfrom shop import count\n\n\ndef test_count():\n    assert count('12') == 12\n"

@@ -37,4 +37,6 @@ def tests_to_record(
 
 
 def _reach(run: SuiteRun, test: str, watched: Collection[str]) -> set[Hit]:
+    if not (run.reaches_change(test) or run.change_ran_for_all):
+        return set()
     return {hit for hit in run.hits.get(test, ()) if f"{hit.path}::{hit.function}" in watched}

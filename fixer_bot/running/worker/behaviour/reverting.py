@@ -91,6 +91,7 @@ class Loaded:
         function = defined(module, old, self._old_code[path, old["line"]])
         live = self._functions.get((path, old["new_start"], old["name"]))
         if live and live.__code__.co_freevars == function.__code__.co_freevars:
+            _restore_closures(live.__code__, function.__code__)
             live.__code__ = function.__code__
             live.__defaults__ = function.__defaults__
             live.__kwdefaults__ = function.__kwdefaults__
@@ -103,6 +104,24 @@ class Loaded:
         if hasattr(decorated, "__set_name__"):
             decorated.__set_name__(owner, old["name"])
         return function
+
+
+def _restore_closures(new: CodeType, old: CodeType) -> None:
+    """Inner functions that were made before the fork, such as a decorator's wrappers."""
+    old_inner = _inner_functions(old)
+    for name, code in _inner_functions(new).items():
+        if name in old_inner and code.co_freevars == old_inner[name].co_freevars:
+            _restore_closures(code, old_inner[name])
+            for holder in gc.get_referrers(code):
+                if type(holder) is FunctionType:
+                    holder.__code__ = old_inner[name]
+
+
+def _inner_functions(code: CodeType) -> dict[str, CodeType]:
+    """Those whose name is theirs alone, which leaves out lambdas and comprehensions."""
+    inner = [constant for constant in code.co_consts if type(constant) is CodeType]
+    names = [one.co_name for one in inner]
+    return {name: one for name, one in zip(names, inner) if name.isidentifier() and names.count(name) == 1}
 
 
 def owner_of(module: ModuleType, scope: list[str]) -> Any:
