@@ -53,6 +53,14 @@ class Definitions:
             scope=list(key[0]), name=function.name, source=self.code(function), line=function.lineno
         )
 
+    def without(self, key: Key, statement: ast.stmt) -> Definition:
+        """The function with `pass` for the lines of one statement."""
+        function = self.functions[key]
+        before = self._lines[function.lineno - 1 : statement.lineno - 1]
+        after = self._lines[statement.end_lineno : function.end_lineno]
+        margin = self._lines[statement.lineno - 1][: statement.col_offset]
+        return {**self.definition(key), "source": "".join([*before, f"{margin}pass\n", *after])}
+
     def statements(self, scope: Scope) -> dict[str, ast.stmt]:
         """What runs in a scope besides its definitions, each by its code."""
         body = (node for node in self.scopes.get(scope, ()) if not isinstance(node, Function | ast.ClassDef))

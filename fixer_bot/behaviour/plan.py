@@ -9,15 +9,22 @@ from functools import cached_property
 from fixer_bot.behaviour.definitions import Definitions, Key, Scope, dotted
 from fixer_bot.behaviour.twins import twins_of
 from fixer_bot.python import syntax
-from fixer_bot.python.names import bound_by
+from fixer_bot.python.names import bound_by, scope_statements
 from fixer_bot.python.roles import roles_of
 from fixer_bot.python.source import is_docstring, parameters
 from fixer_bot.python.syntax import Function
 from fixer_bot.repo.change import Change, FileChange
 from fixer_bot.running.testing.suite import changed_lines
-from fixer_bot.running.worker.behaviour.records import ChangedFile, OldFunction, OldStatement, Watched
+from fixer_bot.running.worker.behaviour.records import (
+    ChangedFile,
+    Definition,
+    OldFunction,
+    OldStatement,
+    Watched,
+)
 
 _PRIVATE = re.compile(r"_[^_]")
+_MOST_OMISSIONS = 4
 _MOST_CONSTANTS = 8
 _LONGEST_CONSTANT = 30
 
@@ -146,7 +153,17 @@ class _File:
                 only_from_outside=not (is_changed or words & changed_variables),
                 optional=[] if is_new else _optional(self.old.functions[key]),
                 twins=twins_of(self._change, self._file, self.old, self.new, key) if is_edited else [],
+                omissions=self._omissions(key) if is_edited else {},
             )
+
+    def _omissions(self, key: Key) -> dict[str, Definition]:
+        """The function less each new statement that could be left out: an assignment or a call."""
+        function = self.new.functions[key]
+        old = {ast.dump(node) for node in scope_statements(self.old.functions[key].body)}
+        added = [node for node in scope_statements(function.body) if node.lineno in self._file.added_lines]
+        simple = [node for node in added if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr)]
+        new = [node for node in simple if not is_docstring(node) and ast.dump(node) not in old]
+        return {f"{self.path}:{node.lineno}": self.new.without(key, node) for node in new[:_MOST_OMISSIONS]}
 
     def constants(self) -> Iterator[str]:
         for side, lines in ((self.new, self._file.added_lines), (self.old, self._removed)):

@@ -63,6 +63,7 @@ class Pair:
     differs: bool
     before: Outcome
     after: Outcome
+    cause: str
     call: "Call" = field(repr=False, compare=False)
 
     @property
@@ -96,6 +97,7 @@ class Comparison:
     unrepeatable: int = 0
     unsteady: int = 0
     ran_out_of_time: bool = False
+    needed_lines: list[str] = field(default_factory=list)
 
     @property
     def pairs(self) -> list[Pair]:
@@ -106,6 +108,7 @@ class Comparison:
         self.unrepeatable += other.unrepeatable
         self.unsteady += other.unsteady
         self.ran_out_of_time |= other.ran_out_of_time
+        self.needed_lines += other.needed_lines
 
 
 def compare(
@@ -199,8 +202,8 @@ def _read_report(stage: Stage) -> Comparison:
         for replay in row["replays"]:
             before, after = replay["before"], replay["after"]
             about = (replay["input"], replay["varied"], replay["nature"], records.differ(before, after))
-            call.pairs.append(Pair(*about, Outcome(**before), Outcome(**after), call))
-        seen.absorb(Comparison([], row["unrepeatable"], row["unsteady"], row["is_last"]))
+            call.pairs.append(Pair(*about, Outcome(**before), Outcome(**after), replay["cause"], call))
+        seen.absorb(Comparison([], row["unrepeatable"], row["unsteady"], row["is_last"], row["needed_lines"]))
         # A secret with one letter changed is as good as the secret, and masking would not know it.
         first = next((pair.input for pair in call.pairs if pair.input), "")
         if mask(first) != first:

@@ -40,6 +40,8 @@ class Findings:
         if after.crashes:
             return self._new_crash(pair)
         untested = [line for line in after.lines if line not in intent.tested_lines]
+        if pair.cause and intent.case and pair.cause not in self.seen.needed_lines:
+            untested.append(pair.cause)
         if self._is_far(pair):
             return found_at("behaviour/result-changed", pair)
         if untested:
@@ -88,8 +90,9 @@ class Findings:
                 continue
             shown = [(real, pair) for real, pair in tried if _shows_a_lost_effect(real, pair)]
             if shown:
-                real, pair = min(shown, key=lambda both: bool(both[1].before.error))
+                real, pair = min(shown, key=lambda both: (bool(both[1].before.error), not both[1].differs))
                 words = both_results(pair) | {"parameter": parameter, "other": short(real.input)}
+                words["other_before"] = did(real.before)
                 yield finding("behaviour/parameter-ignored", path, pair.call.line, **words)
 
     def _changed_arguments(self, pairs: list[Pair]) -> Iterator[Finding]:

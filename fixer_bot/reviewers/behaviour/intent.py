@@ -14,6 +14,8 @@ from fixer_bot.issue.model import Issue
 from fixer_bot.running.testing.outcomes import SuiteRun
 from fixer_bot.running.worker.behaviour.records import EXAMPLE
 
+_MALFORMED = ("JSONDecodeError", "InvalidOperation", "UnicodeDecodeError")
+
 
 @dataclass(frozen=True)
 class Intent:
@@ -59,6 +61,8 @@ class Intent:
         Where `items[i - 1]` becomes `items[i]`, or `a * b` becomes `a / b`, every old result was wrong, and
         the right fix raises for some inputs. So something must show that the old code was right in part.
         """
+        if self._starts_to_parse(pair):
+            return False
         is_probed = any(other.after.lines for other in self.seen.pairs)  # a changed constant is not
         agreeing = [other for other in self.seen.pairs if not (other.differs or other.before.error)]
         agreeing = [other for other in agreeing if other.after.lines or not is_probed]
@@ -66,6 +70,16 @@ class Intent:
             return True
         # Variations also agree by chance, as 6 * 1 and 6 / 1 do, so they vouch only for the plainest case.
         return bool(agreeing) and pair.nature == "empty" and pair.after.error != "ZeroDivisionError"
+
+    def _starts_to_parse(self, pair: Pair) -> bool:
+        """As `int("1x")` does: text is refused as malformed, which the old code never looked into."""
+        after = pair.after
+        if after.error not in _MALFORMED and not (after.error == "ValueError" and "'" in after.text):
+            return False
+        knew_the_format = any(other.before.error == after.error for other in self.seen.pairs)
+        real = pair.call.real
+        had_a_branch = real is not None and not set(pair.before.lines) <= set(real.before.lines)
+        return not (knew_the_format or had_a_branch)
 
     def asks_for(self, error: str) -> bool:
         """Whether the issue wants this exception, by its example or by naming it."""

@@ -79,7 +79,7 @@ def _why_nothing(seen: Comparison) -> str:
         return "no call to the changed code can be repeated"
     if seen.calls:
         return "no call that was tried reaches the changed lines"
-    return "no test or example calls a function that was there before and has changed"
+    return "no call to a function that was there before and has changed was recorded"
 
 
 def _summary(seen: Comparison) -> str:

@@ -26,7 +26,9 @@ def serve(channel: Channel) -> None:
         for step in steps:
             watcher.listen(EXAMPLE)
             if step["scripts"]:
-                watcher.replay([_input(script, step, session.namespace) for script in step["scripts"]], {})
+                watcher.replay_statements(
+                    [_input(script, step, session.namespace) for script in step["scripts"]]
+                )
             session.run(step["source"])
     if os.getpid() == itself:  # the example may have forked
         channel.send({})

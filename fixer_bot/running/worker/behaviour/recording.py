@@ -17,15 +17,15 @@ import os
 import signal
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from types import FrameType, FunctionType
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Iterator, Sequence
 
 from ..testing.probes import PROBE
 from . import outcomes, records, twins
 from .calls import Call, caught, varied
-from .records import Plan, Recorded, Watched, differ
+from .records import Plan, Recorded, differ
 from .replaying import Input, Replayer, cpu_seconds
 from .showing import is_plain
 
@@ -69,6 +69,7 @@ class Watcher:
         self._entered: dict[str, tuple[str, int, dict[str, Any]]] = {}  # the latest, by function
         self._shapes: set[str] = set()
         self._lines: set[str] = set()
+        self._needed_lines: set[str] = set()
         self._taken: Counter[tuple[str, str]] = Counter()
         setattr(builtins, PROBE, self._hit)
 
@@ -136,47 +137,50 @@ class Watcher:
             Input(partial(prepare, call), partial(call.written, watched["name"]), call.varied, call.nature)
             for call in calls
         ]
-        about = {"path": path, "function": watched["name"], "line": watched["line"], "is_direct": is_direct}
-        self.replay(inputs, about, partial(self._try_twins, watched, real))
+        substitute = partial(self._replayer.loaded.substitute, path, function)
+        unsettled = watched["omissions"].keys() - self._needed_lines
+        omissions = {line: partial(substitute, watched["omissions"][line]) for line in sorted(unsettled)}
+        with self._reporting(path, watched["name"], watched["line"], is_direct) as recorded:
+            self._replayer.replay(inputs, recorded, omissions)
+            first = recorded["replays"][0] if recorded["replays"] else None
+            if first and not first["varied"]:
+                self._lines.update(first["after"]["lines"])
+                if differ(first["before"], first["after"]):
+                    tried = (twins.tried_on(twin, real, self.plan["root"]) for twin in watched["twins"])
+                    recorded["twins"] = list(filter(None, tried))
+            self._needed_lines.update(recorded["needed_lines"])
 
-    def _try_twins(self, watched: Watched, call: Call, recorded: Recorded) -> None:
-        for real in recorded["replays"][:1]:
-            if not real["varied"] and differ(real["before"], real["after"]):
-                tried = (twins.tried_on(twin, call, self.plan["root"]) for twin in watched["twins"])
-                recorded["twins"] = list(filter(None, tried))
+    def replay_statements(self, inputs: Sequence[Input]) -> None:
+        """Those of the example, which belong to no function."""
+        if self._seconds_left > 0:
+            with self._reporting("", "", 0, is_direct=True) as recorded:
+                self._replayer.replay(inputs, recorded, {})
 
-    def replay(
-        self, inputs: Sequence[Input], about: dict[str, Any], then: Callable[[Recorded], None] | None = None
-    ) -> None:
-        """Run the inputs on both sides, and report them with the fields in `about`."""
-        if self._seconds_left <= 0:
-            return
+    @contextmanager
+    def _reporting(self, path: str, function: str, line: int, is_direct: bool) -> Iterator[Recorded]:
+        """A record to fill in. The time that this takes is charged to the budget."""
         recorded = Recorded(
             origin=self._origin,
-            path="",
-            function="",
-            line=0,
-            is_direct=True,
+            path=path,
+            function=function,
+            line=line,
+            is_direct=is_direct,
             replays=[],
             twins=[],
+            needed_lines=[],
             unrepeatable=0,
             unsteady=0,
             is_last=False,
         )
-        recorded.update(about)  # type: ignore[typeddict-item]
         started = cpu_seconds()
         self._is_replaying = True
         clock = signal.setitimer(signal.ITIMER_REAL, 0)  # the wait must not count against the test
         try:
-            self._replayer.replay(inputs, recorded)
-            if then:
-                then(recorded)
+            yield recorded
         finally:
             signal.setitimer(signal.ITIMER_REAL, *clock)
             self._is_replaying = False
             self._seconds_left -= cpu_seconds() - started
-        for real in recorded["replays"][:1]:
-            self._lines.update(real["after"]["lines"] if recorded["path"] else ())
         recorded["is_last"] = self._seconds_left <= 0
         os.write(self._report, _encode(recorded).encode() + b"\n")
 

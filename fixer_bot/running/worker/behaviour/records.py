@@ -55,6 +55,7 @@ class Watched(TypedDict):
     only_from_outside: bool  # it merely calls a changed function, so only a test's own calls add anything
     optional: list[str]  # the parameters that take None
     twins: list[Twin]
+    omissions: dict[str, Definition]  # by the "PATH:LINE" of an added statement: the function without it
 
 
 class ChangedFile(TypedDict):
@@ -105,6 +106,7 @@ class Replay(TypedDict):
     nature: Nature
     before: Outcome
     after: Outcome
+    cause: str  # the added statement without which the two would agree, if there is one
 
 
 class TwinReplay(TypedDict):
@@ -124,6 +126,7 @@ class Recorded(TypedDict):
     is_direct: bool  # the test or the example made it itself
     replays: list[Replay]
     twins: list[TwinReplay]
+    needed_lines: list[str]  # the added statements without which the real call has another result
     unrepeatable: int  # inputs that reach outside the process, or take too long
     unsteady: int  # inputs on which one side disagrees with itself
     is_last: bool  # the time is spent

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from functools import partial
 from os import times
-from typing import Any, Callable, Dict, NamedTuple, Sequence, Tuple
+from typing import Any, Callable, Dict, Mapping, NamedTuple, Sequence, Tuple
 
 from ..forking import in_child
 from . import fence
@@ -28,6 +28,7 @@ _FOR_A_SIDE = 0.25  # after which no more variations start
 _QUICK, _ENDLESS = 0.03, 2.0
 _PATIENCE = 20.0  # seconds by the clock for one child
 
+Switch = Callable[[], Any]  # alters the code in a child, and returns what `Input.prepare` is given
 Pairs = Dict[int, Tuple[Outcome, Outcome]]  # before and after, by the position of the input
 
 
@@ -63,8 +64,8 @@ class Replayer:
         files = plan["files"].values()
         self._is_all_probed = not any(file["old_statements"] or file["new_members"] for file in files)
 
-    def replay(self, inputs: Sequence[Input], recorded: Recorded) -> None:
-        """Fill in `recorded`. The first input is the real one."""
+    def replay(self, inputs: Sequence[Input], recorded: Recorded, omissions: Mapping[str, Switch]) -> None:
+        """Fill in `recorded`. The first input is the real one. Each of `omissions` takes out a statement."""
         self.loaded.look_again()
         pairs, recorded["unrepeatable"] = self._on_both_sides(inputs[:_MOST_INPUTS])
         differing = [index for index in pairs if differ(*pairs[index])]
@@ -73,23 +74,29 @@ class Replayer:
         recorded["unsteady"] = len(doubted) - len(steady)
         certain = [index for index in pairs if index in steady or index not in differing]
         words = fenced(lambda: {index: inputs[index].written() for index in certain}) if steady else None
+        causes, recorded["needed_lines"] = self._without_each(inputs, omissions, pairs, steady)
         for index, (before, after) in pairs.items():
             if index in steady or index not in doubted:
                 written, given = (words or {}).get(str(index), ""), inputs[index]
                 replay = Replay(
-                    input=written, varied=given.varied, nature=given.nature, before=before, after=after
+                    input=written,
+                    varied=given.varied,
+                    nature=given.nature,
+                    before=before,
+                    after=after,
+                    cause=causes.get(index, ""),
                 )
                 recorded["replays"].append(replay)
 
     def _on_both_sides(self, inputs: Sequence[Input]) -> tuple[Pairs, int]:
         """With the number of inputs that could not be replayed."""
         limits = {index: _limit(index) for index in range(len(inputs))}
-        after = self._run(inputs, limits, is_old=False, seconds=_FOR_A_SIDE)
+        after = self._run(inputs, limits, _as_it_is, _FOR_A_SIDE)
         ran = {index: outcome for index, outcome in after.items() if outcome}
         if self._is_all_probed and not any(outcome["lines"] for outcome in ran.values()):
             return {}, len(after) - len(ran)
         before = self._run(
-            inputs, {index: limits[index] for index in ran}, is_old=True, seconds=2 * _FOR_A_SIDE
+            inputs, {index: limits[index] for index in ran}, self.loaded.revert, 2 * _FOR_A_SIDE
         )
         pairs = {}
         for index, old in before.items():
@@ -103,8 +110,8 @@ class Replayer:
         limits = {index: _limit(index) for index in reversed(doubted) if index not in hangs}
         old_limits = {**limits, **dict.fromkeys(hangs[:1], _QUICK)}
         new_limits = {**limits, **dict.fromkeys(hangs[:1], _ENDLESS)}
-        before = self._run(inputs, old_limits, is_old=True, seconds=_FOR_THE_REAL_CALL)
-        after = self._run(inputs, new_limits, is_old=False, seconds=_FOR_THE_REAL_CALL)
+        before = self._run(inputs, old_limits, self.loaded.revert, _FOR_THE_REAL_CALL)
+        after = self._run(inputs, new_limits, _as_it_is, _FOR_THE_REAL_CALL)
 
         def is_repeated(index: int) -> bool:
             sides = zip(pairs[index], (before.get(index), after.get(index)))
@@ -112,13 +119,32 @@ class Replayer:
 
         return list(filter(is_repeated, doubted))
 
+    def _without_each(
+        self, inputs: Sequence[Input], omissions: Mapping[str, Switch], pairs: Pairs, steady: list[int]
+    ) -> tuple[dict[int, str], list[str]]:
+        """Which statement each difference is due to, and which statements the real call needs."""
+        causes, needed = {}, []
+        limits = {index: _limit(index) for index in (0, *steady)}
+        for line, omit in omissions.items():
+            if 0 not in pairs or line not in pairs[0][1]["lines"]:
+                continue
+            without = self._run(inputs, limits, omit, _FOR_A_SIDE)
+            real = without.pop(0, None)
+            if real is None or differ(real, pairs[0][1]):
+                needed.append(line)
+                continue
+            for index, outcome in without.items():
+                if outcome and not differ(outcome, pairs[index][0]):
+                    causes[index] = line
+        return causes, needed
+
     def _run(
-        self, inputs: Sequence[Input], limits: dict[int, float], *, is_old: bool, seconds: float
+        self, inputs: Sequence[Input], limits: dict[int, float], switch: Switch, seconds: float
     ) -> dict[int, Outcome | None]:
         """The outcomes of the inputs in `limits`, in that order, of as many as start within `seconds`."""
 
         def until_one_leaves_traces(waiting: list[int], seconds_left: float) -> list[Outcome | None]:
-            old_functions = self.loaded.revert() if is_old else None
+            old_functions = switch()
             outcomes: list[Outcome | None] = []
             for index in waiting:
                 try:
@@ -139,6 +165,10 @@ class Replayer:
             outcomes = fenced(partial(until_one_leaves_traces, waiting, deadline - cpu_seconds()))
             found.update(zip(waiting, outcomes or [None] * len(waiting)))
         return found
+
+
+def _as_it_is() -> None:
+    """The switch for the new side."""
 
 
 def _limit(index: int) -> float:

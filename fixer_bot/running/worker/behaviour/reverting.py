@@ -87,6 +87,11 @@ class Loaded:
                 _execute(module, statement)
         return replaced
 
+    def substitute(self, path: str, function: FunctionType, definition: Definition) -> None:
+        """Give a function another body."""
+        other = defined(self._modules[path], definition, compiled(self._root, path, definition, []))
+        function.__code__ = other.__code__
+
     def _restore(self, path: str, module: ModuleType, old: OldFunction) -> FunctionType:
         function = defined(module, old, self._old_code[path, old["line"]])
         live = self._functions.get((path, old["new_start"], old["name"]))
