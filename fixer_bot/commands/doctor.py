@@ -148,23 +148,32 @@ def tried_tests(repo: Repository, options: Options) -> Iterator[Item]:
             packages = {"": packages.get("", [])}
         if not packages:
             yield Item("tests", "none found", "warning", "If there are some, set `test-command`.")
+        cure = CURE
         for package, files in list(packages.items())[:_MOST_PACKAGES]:
-            yield _tried(suite, package, files)
+            found, works = _tried(suite, package, files)
+            if works:
+                yield Item("tests", found)
+            else:
+                yield Item("tests", found, "warning", cure)
+                cure = ""  # it is the same for each package
         if len(packages) > _MOST_PACKAGES:
             yield Item("tests", f"{plural(len(packages) - _MOST_PACKAGES, 'more package')}, not tried")
         suite.remember()
 
 
-def _tried(suite: Suite, package: str, files: list[str]) -> Item:
+def _tried(suite: Suite, package: str, files: list[str]) -> tuple[str, bool]:
+    """What was found, and whether the tests can be run."""
     spread = files[:: max(1, len(files) // _FILES_TRIED)][:_FILES_TRIED]
     try:
         run = suite.try_runners(package, spread)
     except CannotFinish as error:
-        return Item("tests", mask(str(error)), "warning", CURE)
+        return mask(str(error)), False
     passed, failed = run.having("passed"), run.having("failed")
     found = f"`{suite.command_of(files)}`, {plural(len(files), 'test file')}"
+    if package:
+        found += f" in {package}"
     found += f"; in a short trial {len(passed)} passed and {len(failed)} failed"
     if is_convincing(run):
-        return Item("tests", found)
+        return found, True
     cause = mask(run.cause_of([*failed, *run.having("skipped")])).split("\n")[0]
-    return Item("tests", f"{found}: {cause}", "warning", CURE)
+    return f"{found}: {cause}", False

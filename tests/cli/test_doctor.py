@@ -23,6 +23,7 @@ def test_doctor_names_each_packages_runner_and_tries_it(project):
     _, report = project.json("doctor", "--python", sys.executable)
     api, web = (item for item in report["items"] if item["name"] == "tests")
     assert (
-        api["found"] == "`(cd api && python -m pytest)`, 1 test file; in a short trial 1 passed and 0 failed"
+        api["found"]
+        == "`(cd api && python -m pytest)`, 1 test file in api; in a short trial 1 passed and 0 failed"
     )
     assert (web["status"], web["found"].rpartition(": ")[2]) == ("warning", "No module named 'flsk'")

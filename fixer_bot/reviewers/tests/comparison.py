@@ -1,9 +1,9 @@
 """Which of the things that went wrong in a run the change caused. Real suites are partly red and flaky.
 
 Say that 200 tests ran with the change, and A, B and C failed. Only those three run on the base, where A fails
-too: it is old. B and C then run with the change again, this time with no probes. B fails, which makes it a
-regression. If neither does, they are flaky or fail only after their neighbours, and all 200 run on both sides
-to tell which.
+too: it is old. The same three then run with the change, this time with no probes. B fails, which makes it a
+regression. Only two runs that differ in nothing but the change can show one. If neither B nor C fails,
+they are flaky or fail only after their neighbours, and all 200 run on both sides to tell which.
 
 No outcome on the base is remembered, since a test that failed there yesterday may pass today.
 """
@@ -97,8 +97,9 @@ class Comparison:
         )
         before = self._run(self.base, files, alone)
         worse = _worse(before, self.after)
-        again = self._again(worse, before, files) if worse else SuiteRun()
-        steady = [test for test in worse if _outcome(again, test) not in ("passed", "waiting")]
+        again = self._run(self.tree, files, _for_confirming(worse, before, alone)) if worse else SuiteRun()
+        confirmed = _worse(before, again)
+        steady = [test for test in worse if test in confirmed]
         unsteady = [test for test in worse if test not in steady and self.after.outcomes.get(test) != "slow"]
         if not steady and (unsteady or self._fails_in_another_way(before, suspects)):
             return self._with_neighbours(unsteady, suspects)
@@ -112,13 +113,6 @@ class Comparison:
     def _run(self, tree: Tree, files: Sequence[str], limits: Limits) -> SuiteRun:
         present = [file for file in files if file in tree]
         return self.suite.run(tree, present, limits) if present or not self._takes_files else SuiteRun()
-
-    def _again(self, worse: list[str], before: SuiteRun, files: Sequence[str]) -> SuiteRun:
-        slowest = max(before.seconds.get(test, 0) for test in worse)
-        per_test = max(self.limits.per_test, _HANG_FACTOR * slowest) if self.limits.per_test else 0
-        others = [test for test in self.after.outcomes if is_single_test(test) and test not in worse]
-        limits = replace(self.limits, omit=[*self.limits.omit, *others], must=worse, per_test=per_test)
-        return self._run(self.tree, self._files_of(worse) or files, limits)
 
     def _fails_in_another_way(self, before: SuiteRun, suspects: set[str]) -> bool:
         """Alone, a test may fail on the base only because it needs those that come before it."""
@@ -135,8 +129,15 @@ class Comparison:
         before = self._run(self.base, self.files, limits)
         again = self._run(self.tree, self.files, limits)
         steady = [test for test in _worse(before, again) if test in suspects or test in unsteady]
-        flaky = [test for test in unsteady if test not in steady]
+        always_red = set(before.having("failed")) & set(again.having("failed"))
+        flaky = [test for test in unsteady if test not in steady and test not in always_red]
         return Differences([_regression(test, before, again) for test in steady], flaky, before)
+
+
+def _for_confirming(worse: Sequence[str], before: SuiteRun, limits: Limits) -> Limits:
+    slowest = max(before.seconds.get(test, 0) for test in worse)
+    per_test = max(limits.per_test, _HANG_FACTOR * slowest) if limits.per_test else 0
+    return replace(limits, must=[*limits.must, *worse], per_test=per_test)
 
 
 def _outcome(run: SuiteRun, test: str) -> Outcome | None:

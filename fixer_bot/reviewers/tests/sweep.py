@@ -113,7 +113,9 @@ class Sweep:
 
     @property
     def _can_finish(self) -> bool:
-        """Whether all the files would fit the stretched budget, at the pace so far."""
+        """Whether all the files would fit the stretched budget, at the pace so far, by CPU and clock."""
+        if time.monotonic() - self._started > self._budget * _STRETCH:
+            return False
         size_of_all = sum(self._sizes.values())
         size_run = size_of_all - sum(self._sizes[file] for file in self._queue)
         return self._swept.run.cpu_seconds * size_of_all <= self._budget * _STRETCH * size_run
@@ -218,6 +220,7 @@ class Sweep:
     def _take_in(self, batch: _Batch, run: SuiteRun, differences: Differences) -> None:
         swept = self._swept
         swept.run.absorb(run)
+        swept.run.cpu_seconds += differences.base.cpu_seconds
         swept.regressions += differences.regressions
         swept.red.update(differences.base.having("failed"))
         swept.flaky += differences.flaky

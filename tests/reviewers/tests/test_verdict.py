@@ -129,3 +129,12 @@ def test_a_passing_example_is_evidence(project):
         Tests(), BROKEN, "`rate()` should be 3", run=True
     )
     assert (verdict.status, verdict.evidence) == ("passed", "reproduced")
+
+
+def test_a_test_that_loads_only_after_its_neighbour_and_always_fails_is_not_blamed(project):
+    once = (
+        "import sys\nif not hasattr(sys, 'tried'):\n    sys.tried = True\n    raise ImportError('no yaml')\n"
+    )
+    extra = {"extra/__init__.py": once, "extra/test_a.py": "", "extra/test_b.py": "def test_b(): assert 0\n"}
+    verdict = project.write(FILES | extra).review(Tests(), SAME, run=True)
+    assert verdict.status == "passed" and "flaky" not in verdict.detail
