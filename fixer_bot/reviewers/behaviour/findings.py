@@ -91,8 +91,8 @@ class Findings:
             shown = [(real, pair) for real, pair in tried if _shows_a_lost_effect(real, pair)]
             if shown:
                 real, pair = min(shown, key=lambda both: (bool(both[1].before.error), not both[1].differs))
-                words = both_results(pair) | {"parameter": parameter, "other": short(real.input)}
-                words["other_before"] = did(real.before)
+                words = both_results(pair)
+                words.update(parameter=parameter, other=short(real.input), other_before=did(real.before))
                 yield finding("behaviour/parameter-ignored", path, pair.call.line, **words)
 
     def _changed_arguments(self, pairs: list[Pair]) -> Iterator[Finding]:

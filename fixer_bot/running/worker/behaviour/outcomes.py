@@ -20,7 +20,7 @@ _MOST_YIELDED = 50
 _ITERATORS = (GeneratorType, map, filter, zip, enumerate)
 _RAISE = dis.opmap["RAISE_VARARGS"]
 # The fence has taken away the process's files and connections, so these say nothing of the code.
-_OF_THE_FENCE = {"OSError", "OperationalError", "InterfaceError", "ReachesOutside", "MemoryError"}
+_OF_THE_FENCE = {"OSError", "DatabaseError", "InterfaceError", "ReachesOutside", "MemoryError"}
 _PRIVATE = re.compile(r"\._\w*(\[.*\])?$")
 
 executed: set[str] = set()  # the probes' hits, such as "executed 3 shop/cart.py::total"
