@@ -184,6 +184,8 @@ class Sweep:
 
     def _run_round(self, batches: list[_Batch]) -> None:
         runs = side_by_side(self._run_batch, batches)
+        ran = zip(batches, runs, strict=True)
+        self._tried_packages.update(batch.package for batch, run in ran if is_convincing(run))
         runs = [self._under_the_right_runner(batch, run) for batch, run in zip(batches, runs, strict=True)]
         # Where nothing isolates them, runs may fight over a port. That must not look like a regression twice.
         at_once = self._runner.mechanism != "none"
@@ -196,12 +198,7 @@ class Sweep:
         return self._suite.run(self._judged.candidate, batch.files, batch.limits, probed=self._judged)
 
     def _under_the_right_runner(self, batch: _Batch, run: SuiteRun) -> SuiteRun:
-        if (
-            is_convincing(run)
-            or batch.package in self._tried_packages
-            or not self._suite.has_choice(batch.package)
-        ):
-            self._tried_packages.add(batch.package)
+        if batch.package in self._tried_packages or not self._suite.has_choice(batch.package):
             return run
         self._tried_packages.add(batch.package)
         used = self._suite.runner_of(batch.package)

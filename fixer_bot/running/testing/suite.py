@@ -39,7 +39,6 @@ CURE = (
     "Install what the tests need, or name their environment with --python; `fixer-bot doctor` tries them. "
     "The settings `test-command`, `setup`, `pass-env` and `carry`, and --allow-network, help with the rest."
 )
-_TRIAL_SECONDS = 2.0  # of CPU: enough tests to see whether a runner suits them
 _LEAST_COST = 0.5  # CPU seconds charged for a run that reports nothing
 
 
@@ -54,6 +53,7 @@ class Limits:
 
 
 NO_LIMITS = Limits()
+_TRIAL = Limits(allowance=2, per_test=2)  # enough tests to see whether a runner suits them
 
 
 def suite_of(runner: Runner) -> "Suite":
@@ -164,15 +164,25 @@ class Suite:
         """Try the likely runners on the base, and keep the one under which most of these tests pass."""
         runs: dict[str, SuiteRun] = {}
         for runner in self._candidates(package):
-            with self._runner.stage(self._runner.base) as stage:
-                limits = Limits(allowance=_TRIAL_SECONDS, per_test=_TRIAL_SECONDS)
-                run = runs[_in_words(runner)] = self._launch(stage, runner, files, limits, None, "")
+            run = runs[_in_words(runner)] = self._trial(runner, files)
             if is_convincing(run):
                 break
         best = max(runs, key=lambda words: len(runs[words].having("passed")))
         if runs[best].having("passed"):
             self.history.runners[package] = best
         return runs[best]
+
+    def _trial(self, runner: TestRunner, files: Sequence[str]) -> SuiteRun:
+        """One file can keep a runner from starting, as Django's GIS tests do, so some are tried alone too."""
+        choices = [files]
+        if runner.takes_files and len(files) > 1:
+            choices += [files[:1], files[-1:]]
+        with self._runner.stage(self._runner.base) as stage:
+            for chosen in choices:
+                run = self._launch(stage, runner, chosen, _TRIAL, None, "")
+                if run.outcomes:
+                    break
+        return run
 
     def has_choice(self, package: str) -> bool:
         return len(self._candidates(package)) > 1
@@ -202,7 +212,7 @@ class Suite:
             only=list(tests) if files and files != list(tests) else [],
             omit=list(limits.omit) if files else [],
             must=list(limits.must),
-            allowance=limits.allowance if files else 0,
+            allowance=limits.allowance if files or limits is _TRIAL else 0,
             cpu_limit=limits.per_test if files else 0,
             # One test that sleeps must leave time for the others.
             wall_limit=self._runner.settings.test_timeout / 3 if limits.per_test else 0,

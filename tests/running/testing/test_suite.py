@@ -117,3 +117,12 @@ def test_the_runner_under_which_tests_pass_is_found_and_remembered(project):
 def test_ignored_folders_exist_and_are_empty(project):
     context = project.write({".gitignore": "/data", "data/cache/old.db": "private"}).context(run=True)
     assert context.runner.run_command(context.base, "find data", 60).stdout.split() == ["data", "data/cache"]
+
+
+def test_a_file_that_stops_a_runner_does_not_speak_against_it(project):
+    script = "import sys, unittest\nif 'test_gis' in sys.argv: sys.exit('no GIS')\nunittest.main(module=None)"
+    case = CASES.partition("    def test_fails")[0]
+    files = {"runtests.py": script, "test_it.py": case, "test_gis.py": case}
+    suite = suite_of(project.write(files).context(run=True).runner)
+    suite.try_runners("", ["test_gis.py", "test_it.py"])
+    assert suite.command(["test_it.py"]) == "python runtests.py test_it"
