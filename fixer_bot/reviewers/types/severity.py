@@ -42,7 +42,7 @@ def worth_comparing(errors: Iterable[Error], tree: Tree, mypy: Mypy, context: Co
     def matters(error: Error) -> bool:
         if coverage.never_matters(error.path, error.code):
             return False
-        return not coverage.passes_over(error.path) or judge.is_likely_bug(error)
+        return judge.is_worth_a_warning(error) or judge.is_likely_bug(error)
 
     return list(filter(matters, errors))
 
@@ -83,6 +83,8 @@ class _Judge:
     def is_worth_a_warning(self, error: Error) -> bool:
         if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy
             return self._coverage.reports(error.path, error.code)
+        if self._mypy.package(error.path).config is None and self._is_test(error.path):
+            return False  # tests are full of stand-ins, and of attributes that start as `None`
         return not self._coverage.passes_over(error.path)
 
     def only_ours(self, errors: set[Error]) -> set[Error]:
