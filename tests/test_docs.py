@@ -43,6 +43,11 @@ ISSUE_NUMBER, PULL_NUMBER = 12, 34
 LABEL_ISSUE = (
     "# label() is wrong\n\n```python\nfrom shop.prices import label\nassert label('a b') == 'A b'\n```\n"
 )
+RED_TEST = "from shop.prices import total\n\ndef test_discount():\n    assert total([10, 20], 5) == 25\n"
+RIVALS = {
+    "tie.py": "def pick(low, high, other):\n    note = (low, high, other)\n    return low\n",
+    "test_it.py": "from tie import pick\n\n\ndef test_it():\n    assert pick(1, 7, 7) == 7\n",
+}
 
 
 def scripts():
@@ -116,12 +121,21 @@ class Reader:
         for flag, value in pairwise(args):
             if flag == "--agent":
                 self.install_agent(shlex.split(value)[0])
+        if "--alternative" in args:
+            self.leave_alternatives()
+        if "--test" in args:
+            self.project.write({"tests/test_prices.py": RED_TEST})
         if "last" in args and not self.has_a_run:
             self.type("fixer-bot fix issue.md --draft")
         if args[0] == "fix" or args[0] not in cli.COMMANDS:
             self.has_a_run = True
             self.project.write({"shop/prices.py": BUGGY})  # a block may show several ways to fix it
         assert self.exit_of(args, json.dumps({"title": TITLE, "body": BODY}) if piped else "") == 0, line
+
+    def leave_alternatives(self):
+        self.project.commit(RIVALS)
+        assert self.exit_of(["fix", "--test", "test_it.py"], "") == 1
+        self.has_a_run = True
 
     def meant(self, word):
         for placeholder, meaning in self.meanings.items():
@@ -200,6 +214,8 @@ def check_benchmark(line, monkeypatch):
     _, _, name, *args = shlex.split(re.sub(r"\[\w+\.\.\.\]|[][]", "", line), comments=True)
     monkeypatch.setitem(sys.modules, "tokenizers", Mock())  # the `bench` extra is not installed for tests
     module = import_module(name)
+    if hasattr(module, "__path__"):
+        module = import_module(f"{name}.__main__")
 
     def parse_and_stop(parser, method, *given):
         patch.undo()

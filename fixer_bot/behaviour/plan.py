@@ -57,6 +57,16 @@ class Edits:
             for key in keys
         )
 
+    def calls_more(self, path: str, function: str) -> bool:
+        """Whether the function calls anything that it did not. A place that is no edited function may."""
+        called = [
+            _called(file.new.functions[key]) - _called(file.old.functions[key])
+            for file in self._files
+            for key in file.old.functions
+            if file.path == path and dotted(key) == function and key in file.new.functions
+        ]
+        return not called or any(called)
+
     @cached_property
     def constants(self) -> list[str]:
         sources = dict.fromkeys(source for file in self._files for source in file.constants())
@@ -180,6 +190,10 @@ def _weight(function: Function, parameter: str) -> int:
         name = function.args.kwarg.arg
     uses = (node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name)
     return sum(1 if isinstance(node.ctx, ast.Load) else -1 for node in uses)
+
+
+def _called(function: Function) -> set[str]:
+    return {ast.unparse(node.func) for node in ast.walk(function) if isinstance(node, ast.Call)}
 
 
 def _literals_in(node: ast.AST) -> Iterator[str]:

@@ -37,7 +37,9 @@ class Shown:
     def of(cls, proof: Iterable[Proof], findings: Iterable[Finding], verdicts: Iterable[_Verdict]) -> "Shown":
         unchecked = []
         for verdict in verdicts:
-            left = [verdict.detail] if verdict.status == "error" else verdict.unchecked
+            left = (
+                [verdict.detail or "it could not finish"] if verdict.status == "error" else verdict.unchecked
+            )
             unchecked += [f"{verdict.name}: {phrase}" for phrase in left]
         return cls(
             [f"{shown.detail} ({shown.kind})" for shown in proof],

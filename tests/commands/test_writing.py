@@ -67,7 +67,8 @@ def test_a_patch_that_could_not_be_tested_is_held_shown_saved_and_approved(proje
     result = fix(shop(project), FIXED, reviewers=[Untested()], out=tmp_path / "out")
     run, saved = store_of(project).read(runs.find, "last"), bundle.load(tmp_path / "out")
     assert (run.outcome, run.best.review) == ("held", result.best.review)
-    assert "Held: no test could run. Proof: test_a." in command(project, "show", "last").stdout
+    shown = "test_a (own-test)\nNot checked:\n  mine: it could not finish\nHeld: no test could run."
+    assert shown in command(project, "show", "last").stdout
     assert command_json(project, "show", "last")["proof"] == [{"kind": "own-test", "detail": "test_a"}]
     assert (saved.report.proof, saved.report.best.reviewers[-1].unchecked) == (
         result.proof,

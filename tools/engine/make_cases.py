@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from git import Git
+from git import Git, GitCommandError
 
 from benchmarks.bug_cases import environment
 from tools.engine.mine import MinedFix, read_fixes
@@ -117,7 +117,7 @@ def main() -> None:
             continue
         case = args.cases / f"{fix.project}-{fix.commit[:8]}"
         if not case.exists():
-            with tempfile.TemporaryDirectory() as folder:
+            with tempfile.TemporaryDirectory() as folder, suppress(GitCommandError):  # a partial clone
                 make_case(fix, Path(folder, "top"), case)
             case.mkdir(parents=True, exist_ok=True)
         if (case / "case.json").exists():

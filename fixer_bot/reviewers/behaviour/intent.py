@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from fixer_bot.behaviour.plan import Edits
 from fixer_bot.behaviour.replays import Call, Comparison, Pair
 from fixer_bot.issue.model import Issue
 from fixer_bot.running.testing.outcomes import SuiteRun
@@ -20,6 +21,7 @@ _MALFORMED = ("JSONDecodeError", "InvalidOperation", "UnicodeDecodeError")
 @dataclass(frozen=True)
 class Intent:
     issue: Issue | None
+    edits: Edits
     seen: Comparison
     run: SuiteRun
     named_tests: Collection[str]  # by the issue
@@ -75,6 +77,9 @@ class Intent:
         """As `int("1x")` does: text is refused as malformed, which the old code never looked into."""
         after = pair.after
         if after.error not in _MALFORMED and not (after.error == "ValueError" and "'" in after.text):
+            return False
+        is_in_the_function = after.place in after.lines
+        if is_in_the_function and not self.edits.calls_more(pair.call.path, pair.call.function):
             return False
         knew_the_format = any(other.before.error == after.error for other in self.seen.pairs)
         real = pair.call.real

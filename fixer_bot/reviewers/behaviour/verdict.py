@@ -49,7 +49,7 @@ def verdict_on(change: Change, context: Context, runner: Runner) -> Verdict:
         return Verdict.skipped(str(error))
     if not seen.pairs:
         return Verdict.skipped(_why_nothing(seen))
-    intent = Intent(context.issue, seen, tested.run, of_the_issue, tested.own)
+    intent = Intent(context.issue, edits, seen, tested.run, of_the_issue, tested.own)
     findings = Findings(seen, edits, intent, is_by_person=context.author == "person").all()
     return Verdict(tuple(findings), _summary(seen), unchecked=_unchecked(seen))
 
