@@ -92,7 +92,7 @@ def test_without_isolation_it_says_so_and_require_refuses(project, monkeypatch):
     context = project.write(DOUBLE).context()
     assert runner_of(context).isolation.startswith("none")
     assert reproduce(runner_of(context), parse_issue(ISSUE)).status == "reproduced"
-    with pytest.raises(CannotFinish, match="can't isolate code, so none was run; .*bubblewrap"):
+    with pytest.raises(CannotFinish, match=r"none was run; .*bubblewrap"):
         reproduce(runner_of(context, sandbox="require"), parse_issue(ISSUE))
 
 
