@@ -27,7 +27,7 @@ from tools.engine.mine import MinedFix, read_fixes
 _LATER = 10  # commits that change the fix's test files
 _MOST_FAILING = 10  # more is a feature
 _MOST_MISSES = 3  # in a row, after which a project's older commits are taken not to run here
-_TESTS_SECONDS = 90
+_TESTS_SECONDS = 15  # slower files would take most of a search
 _PYTEST = ["-m", "pytest", "-q", "-rpf", "--tb=no", "--assert=plain", "-oaddopts=", "-pno:cacheprovider"]
 _CHECK = """import re, shutil, subprocess, sys, tempfile
 from pathlib import Path
