@@ -17,7 +17,7 @@ from fixer_bot.repo.tree import Tree
 from fixer_bot.reproduction.examples import reproduce
 from fixer_bot.running.testing.outcomes import file_of
 from fixer_bot.running.testing.ranking import clues_of_files, nearest_first
-from fixer_bot.running.testing.suite import Suite, suite_of
+from fixer_bot.running.testing.suite import Suite, is_all_skipped, suite_of
 
 _FILES_SHOWN, _FILES_OUTLINED, _TESTS_NAMED = 5, 2, 5
 _SYMBOLS_AS_CLUES, _WEIGHT_OF_A_SYMBOL = 3, 3.0  # as much as a changed function weighs in the ranking
@@ -99,7 +99,7 @@ def _testing(context: Context, locations: Sequence[Location]) -> Iterator[str]:
         yield render("tests-do-not-run", why=quoted(str(error)))
         return
     passing = set(map(file_of, run.having("passed")))
-    if not passing:
+    if not passing and not is_all_skipped(run):
         yield render("tests-do-not-run", why=quoted(f"{suite.command(tried)}\n{run.last_words}"))
         return
     working = next((file for file in tried if file in passing), tried[0])

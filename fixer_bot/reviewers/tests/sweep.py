@@ -20,7 +20,7 @@ from fixer_bot.running.cores import side_by_side, usable_cores
 from fixer_bot.running.runner import Runner
 from fixer_bot.running.testing.outcomes import SuiteRun, file_of, function_of, is_single_test
 from fixer_bot.running.testing.ranking import Clues, Ranked, nearest_tests
-from fixer_bot.running.testing.suite import Limits, is_convincing, suite_of
+from fixer_bot.running.testing.suite import Limits, is_all_skipped, is_convincing, suite_of
 
 SLOW_TEST = 4.0  # CPU seconds, after which a test is put off until the others have run
 _STRETCH = 3
@@ -199,6 +199,8 @@ class Sweep:
 
     def _under_the_right_runner(self, batch: _Batch, run: SuiteRun) -> SuiteRun:
         if batch.package in self._tried_packages or not self._suite.has_choice(batch.package):
+            return run
+        if is_all_skipped(run):
             return run
         self._tried_packages.add(batch.package)
         used = self._suite.runner_of(batch.package)

@@ -165,7 +165,7 @@ class Suite:
         runs: dict[str, SuiteRun] = {}
         for runner in self._candidates(package):
             run = runs[_in_words(runner)] = self._trial(runner, files)
-            if is_convincing(run):
+            if is_convincing(run) or is_all_skipped(run):
                 break
         best = max(runs, key=lambda words: len(runs[words].having("passed")))
         if runs[best].having("passed"):
@@ -240,6 +240,11 @@ class Suite:
 def is_convincing(run: SuiteRun) -> bool:
     """Under the wrong runner most tests fail, or none is found."""
     return len(run.having("passed")) > len(run.having("failed"))
+
+
+def is_all_skipped(run: SuiteRun) -> bool:
+    """As where tests want a database that is not here. That says nothing against their runner."""
+    return bool(run.having("skipped")) and not run.having("passed", "failed")
 
 
 def _in_words(runner: TestRunner, tests: Sequence[str] = ()) -> str:

@@ -126,3 +126,12 @@ def test_a_file_that_stops_a_runner_does_not_speak_against_it(project):
     suite = suite_of(project.write(files).context(run=True).runner)
     suite.try_runners("", ["test_gis.py", "test_it.py"])
     assert suite.command(["test_it.py"]) == "python runtests.py test_it"
+
+
+def test_tests_that_all_skip_do_not_speak_against_their_runner(project):
+    skipped = "import unittest\n@unittest.skip('no database')\nclass A(unittest.TestCase):\n"
+    skipped += "    def test_it(self): pass\ndef test_that_only_pytest_finds(): pass"
+    files = {"runtests.py": RUNTESTS, "test_db.py": skipped}
+    suite = suite_of(project.write(files).context(run=True).runner)
+    assert suite.try_runners("", ["test_db.py"]).outcomes == {"test_db.py::A::test_it": "skipped"}
+    assert suite.command() == "python runtests.py"
