@@ -7,19 +7,19 @@ from fixer_bot.results import Finding, Proof, Review, Verdict
 def test_the_sections_come_in_one_order_and_hold_only_what_belongs_there():
     findings = (
         Finding("behaviour/result-changed", "warning", "a.py", 1, "`f(0)` now gives 1\nmore"),
-        Finding("behaviour/untested-line", "warning", "a.py", 2, "no test would miss it"),
+        Finding("lint/E501", "warning", "a.py", 2, "too long"),
     )
     verdicts = (
-        Verdict(name="types", ran="error", detail="mypy crashed"),
         Verdict(findings, name="behaviour"),
         Verdict(name="tests", proof=(Proof("own-test", "test_f"),), unchecked=("3 tests not run",)),
     )
     assert list(Shown.by(Review(verdicts)).sections.items()) == [
         ("Proof", ["test_f (own-test)"]),
         ("Behaves differently", ["`f(0)` now gives 1"]),
-        ("Not checked", ["types: mypy crashed", "tests: 3 tests not run"]),
+        ("Not checked", ["tests: 3 tests not run"]),
     ]
 
 
-def test_a_section_with_nothing_to_say_is_left_out():
-    assert Shown.by(Review((Verdict(name="lint"),))).sections == {}
+def test_a_reviewer_that_could_not_finish_is_named_and_an_empty_section_is_left_out():
+    verdicts = (Verdict(name="lint"), Verdict(name="types", ran="error", detail="mypy crashed"))
+    assert Shown.by(Review(verdicts)).sections == {"Not checked": ["types: mypy crashed"]}
