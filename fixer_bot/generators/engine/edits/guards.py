@@ -109,3 +109,20 @@ def conditional_value(node: ast.Assign, site: Site) -> Iterator[Edit]:
     if node.lineno == node.end_lineno and not isinstance(value, ast.Constant | ast.Name | ast.IfExp):
         for default, odds in (("None", 0.3), ("0", 0.1), (site.source.literal(""), 0.1), ("[]", 0.05)):
             yield site.replace(value, f"{site.code(value, precedence.OR)} if {UNLESS} else {default}", odds)
+
+
+@kind(
+    ast.Assign | ast.Return,
+    ("c = a.decode()", "c = a.decode() if a is not None else a"),
+    ("return f(a)", "return f(a) if a is not None else a"),
+)
+def conditional_conversion(node: ast.Assign | ast.Return, site: Site) -> Iterator[Edit]:
+    """Convert a value only where it needs it."""
+    call = node.value
+    is_in_the_way = site.raises or not site.known.trace.raised
+    if not (isinstance(call, ast.Call) and node.lineno == node.end_lineno and is_in_the_way):
+        return
+    receiver = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+    for value in (*receiver, *call.args[:1]):
+        if isinstance(value, ast.Name) and value.id in site.variables and value.id not in ("self", "cls"):
+            yield site.replace(call, f"{site.code(call)} if {UNLESS} else {value.id}", 0.15)
