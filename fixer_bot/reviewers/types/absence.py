@@ -1,6 +1,7 @@
 """Whether a module or attribute that mypy can't find is really missing, or only out of its sight."""
 
 import re
+from functools import lru_cache
 
 from fixer_bot.python.modules import source_roots
 from fixer_bot.repo.tree import Tree
@@ -51,5 +52,6 @@ def _quoted(error: Error) -> list[str]:
     return [*re.findall(r'"([^"]+)"', error.message), "?", "?"]
 
 
+@lru_cache(maxsize=4)  # a rename gives many errors about one name
 def _mentioning(name: str, tree: Tree) -> list[str]:
     return [data.decode("utf-8", "replace") for _, data in tree.read_many(tree.grep([name], "*.py*"))]

@@ -45,25 +45,41 @@ class Site:
         )
 
     def is_likely_bug(self, base: Tree, *, trusts_annotations: bool = True) -> bool:
+        error = self._error
+        if not self.looks_wrong(trusts_annotations=trusts_annotations):
+            return False
+        if error.fatal:
+            return True
+        if error.code.startswith("import"):
+            return absence.module_is_missing(error, base, self._tree)
+        if error.code != "attr-defined":
+            return True
+        if error.message.startswith("Module"):
+            return absence.name_is_missing(error, base)
+        is_declared = self._is_typed_code and trusts_annotations
+        return is_declared or absence.attribute_is_missing(error, base, self._tree)
+
+    def looks_wrong(self, *, trusts_annotations: bool) -> bool:
+        """As far as its own file shows. Whether a name is really missing takes a search of the project."""
         error, codes = self._error, rulebook.document("types")["unconfigured"]
-        is_typed = self._in_typed_function or isinstance(self._statement, ast.AnnAssign)
         if error.fatal:
             return True
         if error.code in codes["style"] or "explicitly export" in error.message or self._is_expected():
             return False
-        if error.code.startswith("import"):
-            return absence.module_is_missing(error, base, self._tree)
+        is_of_a_module = error.code == "attr-defined" and error.message.startswith("Module")
+        if error.code.startswith("import") or is_of_a_module:
+            return True
         if error.code == "assignment":
             return trusts_annotations and self._assigns_to_declared()
-        if error.code == "attr-defined" and error.message.startswith("Module"):
-            return absence.name_is_missing(error, base)
-        if is_typed and trusts_annotations:
+        if self._is_typed_code and trusts_annotations:
             return True
         if error.code in codes["wrong-anywhere"]:
             return error.code != "call-arg" or not self._calls_a_variable()
-        if error.code not in codes["wrong-unless-guessed"] or self._rests_on_a_guess():
-            return False
-        return error.code != "attr-defined" or absence.attribute_is_missing(error, base, self._tree)
+        return error.code in codes["wrong-unless-guessed"] and not self._rests_on_a_guess()
+
+    @property
+    def _is_typed_code(self) -> bool:
+        return self._in_typed_function or isinstance(self._statement, ast.AnnAssign)
 
     def _is_typed(self, function: Function) -> bool:
         header = self._source.split("\n")[function.lineno - 1 : function.body[0].lineno]

@@ -15,6 +15,7 @@ from fixer_bot.reviewers.types.mypy import Error, Mypy
 from fixer_bot.settings import rulebook
 
 _SAMPLE = 25  # files of the base around an error, which show whether the project holds to its rule
+_MOST_SEARCHES = 5  # of the whole project, for a missing name; checking the base is quicker than more
 
 
 def findings_for(errors: Sequence[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Finding]:
@@ -38,13 +39,12 @@ def findings_for(errors: Sequence[Error], tree: Tree, mypy: Mypy, context: Conte
 def worth_comparing(errors: Iterable[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Error]:
     """Less those that would not be reported even if they were new, which spares checking the base."""
     judge, coverage = _Judge(tree, mypy, context), Coverage(mypy, context)
-
-    def matters(error: Error) -> bool:
-        if coverage.never_matters(error.path, error.code):
-            return False
-        return judge.is_worth_a_warning(error) or judge.is_likely_bug(error)
-
-    return list(filter(matters, errors))
+    possible = [error for error in errors if not coverage.never_matters(error.path, error.code)]
+    doubtful = {error for error in possible if not judge.is_worth_a_warning(error)}
+    suspect = set(filter(judge.looks_wrong, doubtful))
+    if len(suspect) <= _MOST_SEARCHES:
+        suspect = set(filter(judge.is_likely_bug, suspect))
+    return [error for error in possible if error in suspect or error not in doubtful]
 
 
 def reported_findings(errors: Iterable[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Finding]:
@@ -75,10 +75,16 @@ class _Judge:
         checks_untyped_code = self._mypy.package(error.path).checks_untyped_code
         return checks_untyped_code or not Site(error, self._tree).is_in_untyped_body
 
+    def looks_wrong(self, error: Error) -> bool:
+        return Site(error, self._tree).looks_wrong(trusts_annotations=self._trusts_annotations(error))
+
     def is_likely_bug(self, error: Error) -> bool:
-        # Tests that nobody type-checks pass stand-ins and wrong values on purpose.
-        is_loose = self._coverage.passes_over(error.path) and self._is_test(error.path)
-        return Site(error, self._tree).is_likely_bug(self._context.base, trusts_annotations=not is_loose)
+        site = Site(error, self._tree)
+        return site.is_likely_bug(self._context.base, trusts_annotations=self._trusts_annotations(error))
+
+    def _trusts_annotations(self, error: Error) -> bool:
+        """Tests that nobody type-checks pass stand-ins and wrong values on purpose."""
+        return not (self._coverage.passes_over(error.path) and self._is_test(error.path))
 
     def is_worth_a_warning(self, error: Error) -> bool:
         if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy

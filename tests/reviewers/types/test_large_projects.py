@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from fixer_bot.repo.change import Change
+from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.types import Types
 from fixer_bot.reviewers.types.dependents import Dependents, dependents
 from fixer_bot.reviewers.types.judging import FEW
@@ -154,3 +155,15 @@ def test_a_cached_version_of_a_file_is_dropped_when_a_commit_changes_its_interfa
     till = FILES["shop/till.py"].replace("int", "str").replace("return 1", "return ''")
     later = context.base.edited({"shop/till.py": till.encode()})
     assert status(replace(context, base=later)) == "failed"
+
+
+def test_old_errors_cost_no_search_of_the_project_each(project, monkeypatch):
+    old = "class Thing: pass\n\n\ndef test_old():\n" + "".join(f"    Thing().old_{n}\n" for n in range(20))
+    project.write({"tests/test_thing.py": old})
+    searched, grep = [], Tree.grep
+    monkeypatch.setattr(
+        Tree, "grep", lambda *given, **more: searched.append(given[1]) or grep(*given, **more)
+    )
+    verdict = project.review(Types(), {"tests/test_thing.py": old + "    Thing().nowhere\n"})
+    assert [(found.rule, found.line) for found in verdict.findings] == [("types/attr-defined", 25)]
+    assert not [words for words in searched if any(word.startswith("old_") for word in words)]
