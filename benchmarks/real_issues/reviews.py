@@ -33,8 +33,8 @@ def review(command: str, issue: RealIssue, offer: Offer, work: Path) -> dict:
     if offer.kind == "raises":  # with no issue, so that only the project's tests can catch it
         words = ["review", "--run", "--only", "tests", "--patch", work / "offer.patch"]
     env = os.environ | {"XDG_CACHE_HOME": str(work / "cache")}
-    started = time.monotonic()
     line = [command, *words, "--python", environment(issue), "--format", "json"]
+    started = time.monotonic()
     done = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True)
     row = {"id": issue.id, "kind": offer.kind, "name": offer.name, "held_out": issue.held_out}
     row |= {"exit": done.returncode, "seconds": time.monotonic() - started}
