@@ -27,7 +27,8 @@ from fixer_bot.running.testing.suite import suite_of
 STEPS = 40
 _FAILURES_SHOWN = 4
 _ASSERTION = re.compile(r"(AssertionError|assert|Failed)\b")
-_SLIPS = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError", "SyntaxError")
+# A name or a call that doesn't exist. An operator's `TypeError` is raised in the test too, but is the code's.
+_SLIP = re.compile(r"(Name|Import|ModuleNotFound|Attribute|Syntax)Error\b|TypeError: .*\bargument")
 _FRAME = re.compile(r'^\s*File "([^"]+)", line \d+|^(\S+\.py):\d+', re.MULTILINE)
 
 
@@ -143,7 +144,7 @@ def is_slip(message: str, traceback: str, issue: str) -> bool:
     """Whether the test's own code is at fault, so that it would fail after any fix."""
     frames = ["".join(frame) for frame in _FRAME.findall(traceback)]
     is_raised_in_test = not frames or roles_of(None).is_test(frames[-1])
-    return _kind_of(message) in _SLIPS and is_raised_in_test and not is_reported(message, issue)
+    return bool(_SLIP.match(message)) and is_raised_in_test and not is_reported(message, issue)
 
 
 def _failures(desk: Desk, run: SuiteRun, tests: list[str]) -> str:

@@ -104,6 +104,8 @@ IN_TEST, IN_CODE = 'File "tests/test_cart.py", line 5', "tests/test_cart.py:5: i
         ("ImportError: cannot import name 'rounding' from 'cart' (cart.py)", IN_TEST, True, False),
         ("AttributeError: module 'cart' has no attribute 'totl'", IN_TEST, False, True),
         ("NameError: name 'Decimal' is not defined", IN_TEST, False, True),
+        ("TypeError: total() takes 1 positional argument but 2 were given", IN_TEST, False, True),
+        ('TypeError: can only concatenate list (not "Cart") to list', IN_TEST, False, False),
         ("TypeError: bad operand", IN_CODE, False, False),
     ],
 )
