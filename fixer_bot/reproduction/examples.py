@@ -8,6 +8,7 @@ from fixer_bot.reproduction.evaluating import open_evaluator
 from fixer_bot.reproduction.reproducing import Reproducer, Reproduction
 from fixer_bot.reproduction.trial import Trial, trial_of
 from fixer_bot.running.runner import Runner
+from fixer_bot.running.worker.judging import displayed
 
 
 def reproduce(runner: Runner, issue: Issue) -> Reproduction:
@@ -24,3 +25,9 @@ def run_examples(runner: Runner, tree: Tree, examples: Sequence[Example]) -> Tri
     """Whether examples that `reproduce` settled do what they should, in a fresh process."""
     with open_evaluator(runner, tree) as evaluator:
         return trial_of(examples, evaluator)
+
+
+def results_shown(runner: Runner, tree: Tree, examples: Sequence[Example]) -> list[str]:
+    """What each step gives, with no judgement of whether that is right."""
+    with open_evaluator(runner, tree) as evaluator:
+        return [displayed(result) for example in examples for result in evaluator.run(example)["steps"]]

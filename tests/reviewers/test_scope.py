@@ -460,6 +460,20 @@ def test_a_hunk_that_the_example_needs_is_in_scope_however_far_it_lies(project):
     assert [each.line for each in project.review(Scope(), files, issue, run=True).findings] == [6]
 
 
+def test_an_edit_that_alters_an_example_is_in_scope_though_the_wanted_result_is_unknown(project):
+    table = "def by_a():\n    return 4\n\n\ndef by_b():\n    return 2\n"
+    app = "import table\n\n\ndef look(key):\n    return getattr(table, 'by_' + key)()\n"
+    project.commit({"app.py": app, "table.py": table})
+    issue = "`look` is off\n\n```python\nfrom app import look\nprint(look('a'))\n```"
+
+    def blamed(new, run=True):
+        return [each.line for each in project.review(Scope(), {"table.py": new}, issue, run=run).findings]
+
+    assert blamed(table.replace("4", "5"), run=False) == [2]
+    assert blamed(table.replace("4", "5")) == []
+    assert blamed(table.replace("2", "3")) == blamed(table.replace("4", "5").replace("2", "3")) == [6]
+
+
 def test_an_edit_that_the_example_runs_but_passes_without_is_caught(review):
     assert review(TOTAL, FIX_TOTAL, FIX_ROUNDING) == ()
     (finding,) = review(TOTAL, FIX_TOTAL, FIX_ROUNDING, run=True)

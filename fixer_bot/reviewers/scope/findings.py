@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fixer_bot.context import Context
+from fixer_bot.errors import CannotRun
 from fixer_bot.issue.model import Issue
 from fixer_bot.locate.index import Index, with_index
 from fixer_bot.locate.leads import Leads
@@ -86,7 +88,10 @@ def _unasked(
     groups = group_edits(code, judge.leads.words.is_rare)
     singles = [(edit,) for edit in others if purposes[edit.path] != "test"] + [(edit,) for edit in layout]
     needed = _needed(change, [*groups, *singles], context, judge.leads.issue)
-    fix = [edit for group in judge.in_scope(groups, needed) for edit in group]
+    in_scope = judge.in_scope(groups, needed)
+    if not in_scope and (telling := _telling(change, groups, context, judge.leads.issue)):
+        in_scope = judge.in_scope(groups, telling)
+    fix = [edit for group in in_scope for edit in group]
     kept = set(fix).union(*needed)
 
     companions = Companions(judge.leads, fix)
@@ -119,6 +124,24 @@ def _needed(change: Change, groups: list[Group], context: Context, issue: Issue)
         return []
     examples = reproduction.examples
     return needed_groups(change, groups, lambda tree: run_examples(runner, tree, examples).passed)
+
+
+def _telling(change: Change, groups: list[Group], context: Context, issue: Issue) -> list[Group]:
+    """The groups that alter what an example gives, where it is not known what it should give."""
+    runner = context.runner
+    if runner is None or not groups:
+        return []
+    from fixer_bot.reproduction.examples import reproduce, results_shown
+
+    examples = reproduce(runner, issue).tried
+    if not examples:
+        return []
+    with suppress(CannotRun):
+        after = results_shown(runner, change.candidate, examples)
+        if after != results_shown(runner, change.base, examples):
+            # Results that differ from run to run fail the first trial, and so single out no group.
+            return needed_groups(change, groups, lambda tree: results_shown(runner, tree, examples) == after)
+    return []
 
 
 def _reformatted(layout: list[LocalEdit], leads: Leads, *, has_fix: bool) -> Faults:
