@@ -32,7 +32,8 @@ def shell(desk: Desk, command: str) -> str:
         with _runner(desk).stage(start) as stage:
             name = stage.folder.name
             set_up = context.workspace.snapshot(name, context.base) if context.settings.setup else start
-            ended = stage.shell(command, context.budget.timeout(_SECONDS))
+            # Without tblib, Django's parallel runner crashes in place of showing a failure.
+            ended = stage.shell(command, context.budget.timeout(_SECONDS), DJANGO_TEST_PROCESSES="1")
             left = context.workspace.snapshot(name, context.base)
     except CannotRun as error:
         raise Misuse(f"It was not run: {error}") from None
