@@ -9,7 +9,7 @@ from fixer_bot.errors import CannotRun
 from fixer_bot.issue.model import Example
 from fixer_bot.repo.change import Change
 from fixer_bot.reproduction.examples import reproduce
-from fixer_bot.results import Verdict
+from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers.behaviour.choosing import tests_to_record
 from fixer_bot.reviewers.behaviour.findings import Findings
 from fixer_bot.reviewers.behaviour.intent import Intent
@@ -51,7 +51,7 @@ def verdict_on(change: Change, context: Context, runner: Runner) -> Verdict:
         return Verdict.skipped(_why_nothing(seen))
     intent = Intent(context.issue, edits, seen, tested.run, of_the_issue, tested.own)
     findings = Findings(seen, edits, intent, is_by_person=context.author == "person").all()
-    return Verdict(tuple(findings), _summary(seen), unchecked=_unchecked(seen))
+    return Verdict(tuple(findings), _summary(seen, findings), unchecked=_unchecked(seen))
 
 
 def _examples(context: Context, runner: Runner) -> tuple[Example, ...]:
@@ -82,12 +82,13 @@ def _why_nothing(seen: Comparison) -> str:
     return "no call to a function that was there before and has changed was recorded"
 
 
-def _summary(seen: Comparison) -> str:
+def _summary(seen: Comparison, findings: list[Finding]) -> str:
     pairs = seen.pairs
     calls = plural(sum(bool(call.pairs) for call in seen.calls), "real call")
     differing = sum(pair.differs for pair in pairs)
     inputs = plural(len(pairs), "input")
-    return f"{inputs} from {calls} ran on both sides, {differing or 'none'} with a difference"
+    summary = f"{inputs} from {calls} ran on both sides, {differing or 'none'} with a difference"
+    return f"{summary}, each taken as part of the fix" if differing and not findings else summary
 
 
 def _unchecked(seen: Comparison) -> tuple[str, ...]:
