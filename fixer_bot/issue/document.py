@@ -97,8 +97,9 @@ def _with_roles(blocks: list[Block]) -> list[Block]:
         if block.kind == "heading":
             lead = _role(block.text)
             is_label = block.text.endswith(":")
+            opens_the_section = bool(found) and found[-1].kind == "heading" and not lead
             if is_label and block.text[0].isalpha():  # such as "Expected:"
-                section = ""
+                section = section if opens_the_section else ""
             elif lead or not is_label:
                 section = lead
             found.append(block)

@@ -176,12 +176,9 @@ class _Reader:
         is_confirmed = index in seen.confirmed_elsewhere or is_shown(
             self._steps[index].shown or "", self._results[index]
         )
-        if (
-            check.relation not in ("gives", "prints")
-            or check.part
-            or self._results[index]["error"]
-            or is_confirmed
-        ):
+        is_whole_output = check.relation in ("gives", "prints") and not check.part
+        was_printed_here = any(seen.did(other) == check.value for other in seen.usable)
+        if not is_whole_output or self._results[index]["error"] or is_confirmed or was_printed_here:
             return False
         pasted = [self._steps[index].shown or "", *(output.text for output in seen.example.outputs)]
         return any(resembles(text, seen.did(index)) and resembles(text, check.value) for text in pasted)
