@@ -10,6 +10,7 @@ from fixer_bot.issue.model import Example
 from fixer_bot.models.prompts import quoted, render
 from fixer_bot.reproduction.examples import reproduce, run_examples
 from fixer_bot.reproduction.reproducing import Reproduction
+from fixer_bot.reproduction.trial import Trial
 
 _OUTPUT = 2000  # characters
 
@@ -41,13 +42,18 @@ class Examples:
         examples = (*self._reported, *self._own)
         if not examples:
             return "There is no example to run."
-        failure = _failure(desk, examples)
-        return f"It fails now:\n{failure}" if failure else "It passes now."
+        trial = _trial(desk, examples)
+        if not trial.passed:
+            return f"It fails now:\n{quoted(trial.detail, _OUTPUT)}"
+        if trial.proves:
+            return "It passes now."
+        doubts = "; ".join(trial.doubts) or trial.detail
+        return f"What it should give is not certain:\n{quoted(doubts, _OUTPUT)}"
 
     def require_own_to_pass(self, desk: Desk) -> None:
         """The review runs only the issue's example where there is one, so the model's is checked here."""
-        if self._own and not self.for_review and (failure := _failure(desk, self._own)):
-            raise Misuse(f"Not submitted: your own example fails.\n{failure}")
+        if self._own and not self.for_review and not (trial := _trial(desk, self._own)).passed:
+            raise Misuse(f"Not submitted: your own example fails.\n{quoted(trial.detail, _OUTPUT)}")
 
     def _keep(self, context: Context, script: str) -> str:
         runner, issue = context.runner, context.issue
@@ -63,10 +69,9 @@ class Examples:
         return f"The example is kept: your fix must make it pass.\n{reason}"
 
 
-def _failure(desk: Desk, examples: Sequence[Example]) -> str:
+def _trial(desk: Desk, examples: Sequence[Example]) -> Trial:
     assert desk.context.runner
-    trial = run_examples(desk.context.runner, desk.tree, examples)
-    return "" if trial.passed else quoted(trial.detail, _OUTPUT)
+    return run_examples(desk.context.runner, desk.tree, examples)
 
 
 def _shows_a_bug(reproduction: Reproduction, issue: str) -> bool:
