@@ -28,7 +28,7 @@ def none_check(node: ast.expr, site: Site) -> Iterator[Edit]:
         case ast.Compare(value, [ast.Is() | ast.IsNot() as operator], [ast.Constant(None)]):
             code = site.code(value, precedence.NOT)
             yield site.replace(node, f"not {code}" if isinstance(operator, ast.Is) else code, 0.6)
-        case ast.BoolOp(ast.Or(), [value, default]) if not site.is_tested(node):
+        case ast.BoolOp(ast.Or(), [value, default]) if not (site.is_tested(node) or _is_a_test(value)):
             code = site.code(value, precedence.BIT_OR)
             yield site.replace(node, f"{code} if {code} is not None else {site.code(default)}", 1)
         case ast.Call(ast.Name("filter"), [ast.Constant(None) as test, _]):
@@ -47,6 +47,10 @@ def none_check(node: ast.expr, site: Site) -> Iterator[Edit]:
     match node:
         case ast.Call(ast.Attribute(owner, "get"), [key]) if site.is_tested(node):
             yield site.replace(node, f"{site.code(key, precedence.BIT_OR)} in {site.code(owner)}", 0.8)
+
+
+def _is_a_test(node: ast.expr) -> bool:
+    return isinstance(node, ast.Compare) or (isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not))
 
 
 @kind(ast.expr, ("if a: f()", "if not a: f()"), ("return not a", "return a"))

@@ -28,6 +28,7 @@ _NUMBER_IN_PROSE = re.compile(r"(?<![\w.])[1-9]\d{0,6}(?![\w.])")
 _LONGEST_CONSTANT = 40
 _MOST_DIFFERENCES = 24
 _MOST_PLACES = 4
+_ADDED_CHARACTER = 0.8  # the odds for a set of characters, be it a string or a tuple
 _LONGEST_COLLECTION = 40
 _MOST_CONSTANTS = 150
 
@@ -215,7 +216,7 @@ def characters(node: ast.Constant, site: Site) -> Iterator[Edit]:
     """Change a set of characters."""
     if (found := string_body(node, site)) and _is_character_set(node, site):
         start, body = found
-        for character, odds in shared(site.known.symptom.characters, 0.8):
+        for character, odds in shared(site.known.symptom.characters, _ADDED_CHARACTER):
             yield site.splice(start + len(body), start + len(body), repr(character)[1:-1], odds)
         for each in re.finditer(r"\\.|.", body[:_LONGEST_COLLECTION]):
             yield site.splice(start + each.start(), start + each.end(), "", 0.1)
@@ -257,6 +258,7 @@ def _separator(items: list[ast.expr], site: Site) -> str:
 
 def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, float]]:
     options: dict[str, float] = {}
+    total = 0.4
     if all(isinstance(item, ast.Constant) for item in items):
         options["None"] = 0.1
         if site.types(items[-1]) == {"str"}:
@@ -265,6 +267,7 @@ def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, floa
             if all(len(str(getattr(item, "value", ""))) == 1 for item in items):
                 texts = {text: odds for text, odds in texts.items() if len(str(text)) == 1}
                 texts.update(site.known.symptom.characters.items())
+                total = _ADDED_CHARACTER
             options |= {site.source.literal(text): odds for text, odds in texts.items()}
     elif all(isinstance(item, ast.Name | ast.Attribute) for item in items):
         options |= {name: 1 if name in site.unused else 0.1 for name in site.variables}
@@ -274,4 +277,4 @@ def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, floa
                 options |= {f"{owner}.{name}": 0.5 for name in sorted(site.source.attributes.get(owner, ()))}
     for item in items:
         options.pop(site.source.code(item), None)
-    return shared(options, 0.4)
+    return shared(options, total)

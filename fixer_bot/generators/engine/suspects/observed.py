@@ -17,6 +17,7 @@ from fixer_bot.running.worker.search.records import CheckRun, LineRecord, TraceR
 Line = tuple[str, int]
 
 _MOST_QUOTED = 30
+_IN_ONE_OUTPUT_ONLY = 5.0  # a character that the wrong result has and the right one lacks, or the reverse
 _USUAL_CHARACTERS = dict.fromkeys("_-. \t\n\r", 0.1)  # beside 1 for those that the example uses
 
 
@@ -134,7 +135,9 @@ class Symptom:
         nodes = ast.walk(parse(self.code) or ast.Pass())
         texts = [str(n.value) for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
         used = [character for character in "".join(texts) if not character.isalnum()]
-        return _USUAL_CHARACTERS | dict.fromkeys(used, 1.0)
+        at_fault = {each for given, wanted in self.outputs for each in set(given) ^ set(wanted)}
+        odds = {character: _IN_ONE_OUTPUT_ONLY if character in at_fault else 1.0 for character in used}
+        return _USUAL_CHARACTERS | odds
 
 
 def _wanted_error(broken: list[CheckRun], code: str) -> str:

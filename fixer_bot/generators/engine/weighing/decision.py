@@ -184,9 +184,10 @@ def _heaviest_first(weighed: Survivor | Solution) -> float:
 
 
 def with_red_tests_counted(survivors: Sequence[Survivor]) -> list[Survivor]:
-    """A red test that one candidate mends belongs to the bug, and counts against those that leave it red."""
-    mendable = frozenset[str]().union(*(survivor.mended for survivor in survivors))
+    """A red test that a real rival mends belongs to the bug, and counts against those that leave it red."""
+    least = _NEGLIGIBLE_RIVAL * max((survivor.weight for survivor in survivors), default=0)
+    mendable = frozenset[str]().union(*(rival.mended for rival in survivors if rival.weight >= least))
     return [
-        replace(survivor, merits=replace(survivor.merits, leaves_red_tests=survivor.mended != mendable))
+        replace(survivor, merits=replace(survivor.merits, leaves_red_tests=not mendable <= survivor.mended))
         for survivor in survivors
     ]
