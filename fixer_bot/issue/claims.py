@@ -366,7 +366,8 @@ def _without_value(clause: str, completes: Claim) -> Claim | None:
         return completes if negation and negation.start() < raising.start() else raises
     if kind := _TYPE.search(clause):
         return replace(completes, relation="is_a", value=_TYPES.get(kind[1].lower(), kind[1].lower()))
-    if (phrases.CHANGES if negation else phrases.SAME).search(clause):
+    affirmed = clause[: negation.start()] if negation else clause  # "the same as without it"
+    if phrases.SAME.search(affirmed) or (negation and phrases.CHANGES.search(clause)):
         return replace(completes, relation="same")
     if re.search(r"\b(be|compare|are) (un)?equal\b", clause):
         are_equal = not negation and "unequal" not in clause
