@@ -10,6 +10,8 @@ from unidiff import PatchSet
 
 from benchmarks.real_issues.data import RealIssue, apply, checkout, files_of
 from fixer_bot.python import syntax
+from fixer_bot.repo.change import Change
+from fixer_bot.repo.repository import open_repository
 
 KINDS = ("fix", "tested", "raises", "right", "wrong")
 
@@ -24,11 +26,18 @@ class Offer:
 def offers(issue: RealIssue, release: Path) -> Iterator[Offer]:
     yield Offer("fix", "fix", issue.fix)
     yield Offer("tested", "tested", issue.fix + issue.test_patch)
-    if sabotage := _made_to_raise(issue.fix, release):
+    if sabotage := _made_to_raise(_as_applied(issue.fix, release), release):
         yield Offer("raises", "raises", sabotage)
     for number, offered in enumerate(issue.patches):
         kind = "right" if offered.is_right else "wrong"
         yield Offer(kind, f"{kind}-{number}", offered.patch)
+
+
+def _as_applied(patch: str, release: Path) -> str:
+    """With the release's line numbers, which may differ from those of the commit that it was written for."""
+    with open_repository(release) as repo:
+        base = repo.tree("HEAD")
+        return Change.between(base, base.patched(patch.encode())).patch
 
 
 def _made_to_raise(fix: str, release: Path) -> str:
