@@ -38,6 +38,7 @@ _NAME_COMMENT = re.compile(
 _COMMENT_LABEL = re.compile(r"(?m)^# ?([A-Za-z][A-Za-z ']{2,30}|[^\n\d]{0,20}\d[\d.]+):? *\n(?=>>> |In \[)")
 _NUMBERED_CODE = re.compile(r"(?m)^ {0,3}\d+[.)] [^`\n]*+`([^`\n]++)`")
 _LABELLED = re.compile(r"(?im)^[#* \t]*((?:expected|actual|got|observed)(?: \w+)?)\**:\**[ \t]*\n?")
+_FRAME = re.compile(r'\s*File "[^"]+", line \d')
 _INDENTED = re.compile(r" {4}|\t")
 _OTHER_LANGUAGES = ("diff", "patch", "toml", "ini", "yaml", "yml", "js", "javascript", "c", "sql", "html")
 _LONG_SENTENCE = 6  # words; fewer, right under a prompt, are more often output
@@ -195,7 +196,7 @@ def _unfenced(lines: list[str]) -> Iterator[Block]:
 def _code_end(lines: list[str], start: int) -> int | None:
     """Where the code or traceback that starts on a line ends, if any does start there."""
     line = lines[start]
-    if PROMPT.match(line) or line.lstrip().startswith("$ ") or TRACEBACK.match(line):
+    if PROMPT.match(line) or line.lstrip().startswith("$ ") or TRACEBACK.match(line) or _FRAME.match(line):
         return _session_end(lines, start)
     if _INDENTED.match(line) and (start == 0 or lines[start - 1][-1:] in ("", ":")):
         ends = (n for n in range(start, len(lines)) if lines[n] and not _INDENTED.match(lines[n]))
@@ -211,7 +212,8 @@ def _session_end(lines: list[str], start: int) -> int:
             return number
         is_marked = line[0] in " \t." or PROMPT.match(line) or re.match(r"[\w.]+: |Traceback |\$ ", line)
         is_long = len(line.split()) >= _LONG_SENTENCE or line.endswith(":")
-        if is_long and not is_marked and is_sentence(line):
+        is_in_a_frame = _FRAME.match(line) or _FRAME.match(lines[number - 1])  # some trackers drop the indent
+        if is_long and not (is_marked or is_in_a_frame) and is_sentence(line):
             return number
     return len(lines)
 

@@ -155,3 +155,19 @@ def test_any_text_is_read_alike_with_either_line_ending(text):
     assert parse_issue(f"Title\n\n{text}".replace("\n", "\r\n")) == issue
     for example in issue.examples:
         assert all(wish.step is None or wish.step < len(example.steps) for wish in example.expectations)
+
+
+@pytest.mark.parametrize("header", ["Traceback (most recent call last):\n", ""])
+def test_the_lines_of_a_traceback_that_lost_its_indent_are_no_example(header):
+    frames = [
+        'File "/usr/local/lib/site-packages/shop/views.py", line 47, in inner',
+        "response = get_response(request)",
+        'File "/usr/local/lib/site-packages/shop/auth.py", line 11, in get_user',
+        "request._cached_user = auth.get_user(request)",
+        'File "/usr/local/lib/site-packages/shop/auth.py", line 58, in key',
+        "return the.model of the user as it is in the session",
+        'File "/usr/local/lib/site-packages/shop/auth.py", line 60, in load',
+        "data = store.load(request.session)",
+        "KeyError: 'id'",
+    ]
+    assert parse_issue("Logging in crashes\n\nI get this.\n" + header + "\n".join(frames)).examples == ()
