@@ -5,9 +5,9 @@ alike there are one solution. For `shipping(50)`, which should be free:
 
 | Solution | Weight | Share |
 |---|---|---|
-| `total >= 50`, `total > 49` | 0.60 | 85% |
+| `total >= 50`, `total > 49` | 0.60 | 90% |
 | `total > 50 or not total % 10` | 0.02 | 3% |
-| `total > 49` again, as it may differ where no variation looks | 0.07 | 10% |
+| `total > 49` again, as it may differ where no variation looks | 0.03 | 5% |
 | None of them | 0.015 | 2% |
 
 The first is written only if its share is large enough and nothing holds it in doubt.
@@ -26,8 +26,10 @@ from fixer_bot.generators.engine.weighing.merits import Coincidence, Merits, wor
 
 # Chosen from the table that `tools.engine.fit_decision` prints (docs/benchmarks/repair.md).
 NEEDED_SHARE = 0.65
+# The chance that an edit of another kind or place is the fix, and not a weightier one that behaves alike.
+# That happened in 1 of 19 recorded searches; this is the estimate by the rule of succession.
+LOOKALIKE = 0.1
 # The rest are set by judgement, as too few cases turn on them for a fit.
-LOOKALIKE = 1 / 4  # the chance that an edit of another kind or place differs from one that it seems to match
 UNTRIED = 1 / 3  # what a candidate that was never run is expected to keep of its prior
 _NEGLIGIBLE_RIVAL = 0.15  # beside the leader
 _RIVALS_SHARE = 0.15
