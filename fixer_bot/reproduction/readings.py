@@ -131,6 +131,9 @@ def _replacing(expectation: Expectation, check: Check, result: StepResult) -> Ch
 def _giving(expectation: Expectation, check: Check, seen: Observation) -> Check | None:
     step, result, wanted = seen.steps[check.step], seen.results[check.step], expectation.value
     is_sure = not _is_about_something_else(expectation, seen.example)
+    is_a_question = isinstance(expression_of(step.source), ast.Compare) and result["value"] in OPPOSITE
+    if is_a_question and wanted.capitalize() not in OPPOSITE and not expectation.is_pasted:
+        return None  # "it should be 5" is about a side of `x == 4`
     if wanted == "empty":
         return replace(check, value="0", part="len(_)", firm=is_sure and expectation.strength == "stated")
     if exception_of(result):

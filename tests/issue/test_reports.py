@@ -13,7 +13,7 @@ from tests.reproduction.evaluators import evaluators_of
 FIXTURES = Path(__file__).parents[2] / "fixtures/reports"
 REPORTS = reports()
 # What they want is not understood, which must never turn into wanting something else.
-NOT_UNDERSTOOD = {"diff-of-outputs", "wrongly-returns"}
+NOT_UNDERSTOOD = {"diff-of-outputs", "wrongly-returns", "value-for-a-side-of-a-comparison"}
 
 
 @pytest.fixture(scope="module")
