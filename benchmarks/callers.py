@@ -7,6 +7,7 @@ Results are stored, so an interrupted run goes on where it stopped.
 
 import argparse
 import json
+import os
 import random
 import re
 import shutil
@@ -75,6 +76,13 @@ def _repository_of(requirement: str, folder: Path) -> Path:
     return folder
 
 
+def _rewrite(file: Path, data: bytes) -> None:
+    """mypy's cache takes a file of the same size, from the same second, to be unchanged."""
+    earlier = file.stat().st_mtime - 2
+    file.write_bytes(data)
+    os.utime(file, (earlier, earlier))
+
+
 def measure(requirement: str, count: int, seed: int, done: int, folder: Path) -> Iterator[dict[str, Any]]:
     package = PACKAGES[requirement]
     root, cache = _repository_of(requirement, folder / package), folder / f"{package}-mypy"
@@ -85,9 +93,9 @@ def measure(requirement: str, count: int, seed: int, done: int, folder: Path) ->
             edited = edit.applied_to(base.read(path))
             verdict = Types().review(Change.between(base, base.edited({path: edited})), context)
             ours = Counter((finding.path, _wording(finding.message)) for finding in verdict.findings)
-            (root / path).write_bytes(edited)
+            _rewrite(root / path, edited)
             now = whole_package(root, package, cache)
-            (root / path).write_bytes(base.read(path))
+            _rewrite(root / path, base.read(path))
             yield {
                 "edit": f"{edit.kind}, {path}:{edit.start[0]}",
                 "errors": (now - old).total(),
