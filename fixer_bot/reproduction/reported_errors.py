@@ -12,12 +12,14 @@ from fixer_bot.issue import phrases
 from fixer_bot.issue.example.snippets import bound_names, is_import, nodes_of
 from fixer_bot.issue.model import IN_A_SENTENCE, Example
 from fixer_bot.issue.sentences import sentences_of
+from fixer_bot.reproduction.shown import likeness
 from fixer_bot.running.worker.records import EXIT, HANG, Failure, StepResult
 
 SLIPS = ("NameError", "ImportError", "ModuleNotFoundError", "SyntaxError")  # usually the snippet's own
 _NOT_PROSE = re.compile(r"(?ms)^```.*?^```|^(?: {2,}|\t|>>> |# )[^\n]*|^[\w.]+(?:Error|Exception):[^\n]*")
 _ANOTHER_SYMPTOM = re.compile(r"(?i)\b(sometimes|related|other inputs?|earlier|previous\w*|was)\b")
 _ERROR_LINE = re.compile(r"(?m)^(?:E +)?[\w.]*(?:Error|Exception|Warning): .*")
+_REWORDED = 0.65  # the likeness that a message keeps under another Python, or with other names in it
 _TELLING_MESSAGE = 9  # characters; a shorter one may be in the issue by chance
 _QUOTED_MESSAGE = 60  # and no more than these need be, as the end of a long one is often cut
 
@@ -79,7 +81,7 @@ class ReportedErrors:
             return bool(error["frames"]) or kind != "NameError"
         is_named = re.search(rf"\b{re.escape(kind)}\b", self._text) is not None
         if not error["frames"]:  # it may well be the snippet's own mistake
-            return is_named and kind not in SLIPS and not step.in_prose
+            return is_named and kind not in SLIPS and not step.in_prose and self._may_be_the_pasted(error)
         wanted = {it.value for it in self._example.expectations if it.relation == "raises"}
         if is_named or wanted & set(error["kinds"]):
             return True
@@ -95,6 +97,11 @@ class ReportedErrors:
 
     def _is_quoted(self, message: str) -> bool:
         return len(message) >= _TELLING_MESSAGE and message[:_QUOTED_MESSAGE] in self._text
+
+    def _may_be_the_pasted(self, error: Failure) -> bool:
+        """Not where the issue shows errors of its kind, and each says something else."""
+        messages = re.findall(rf"(?m)^(?:E +)?[\w.]*\b{re.escape(error['type'])}: (.+)", self._text)
+        return not messages or any(likeness(said, error["message"]) >= _REWORDED for said in messages)
 
     def is_in_the_output(self, index: int) -> bool:
         """Whether a command that failed printed an error which the issue quotes or names."""

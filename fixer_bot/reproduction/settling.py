@@ -69,10 +69,17 @@ class Settlement:
             raises_earlier = any(it.relation == "raises" and it.step < index for it in self._checks.values())
             if index in blocked and raises_earlier:
                 self._dropped.add(index)
-            elif index in refusals and has_other_bug:
+            elif (index in refusals and has_other_bug) or self._only_illustrates(index, error):
                 self._checks[index] = Check(index, "raises", error["type"], firm=False)
             else:
                 self._checks[index] = self._check_for_error(index, error)
+
+    def _only_illustrates(self, index: int, error: Failure) -> bool:
+        """Python's own error, shown before the example comes to the function that the wishes are about."""
+        subjects = {it.subject for it in self._example.expectations if it.strength == "stated"}
+        calling = [at for at, step in enumerate(self._steps) if subjects.intersection(callees(step.source))]
+        comes_before = bool(calling) and self._steps[index].block < self._steps[calling[0]].block
+        return comes_before and not error["frames"]
 
     def _is_a_crash(self, index: int, error: Failure) -> bool:
         return error["type"] != EXIT or self._seen.errors.is_in_the_output(index)

@@ -1,6 +1,7 @@
 """Trying settled examples on a candidate, and saying in words how that went."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -54,7 +55,7 @@ def trial_of(examples: Sequence[Example], evaluator: Evaluator) -> Trial:
             if check.is_guess and check.relation == "same":  # too faint a guess to warn of
                 continue
             did = _did(check, reply["steps"])
-            is_failure = check.firm and not _is_written_another_way(check, did)
+            is_failure = check.firm and not (_is_written_another_way(check, did) or _was_a_part(check, did))
             (failures if is_failure else doubts).append(described(example, check, did))
     if failures:
         return Trial(False, "; ".join(failures[:_MOST_FAILURES]), tuple(doubts))
@@ -76,6 +77,14 @@ def _is_written_another_way(check: Check, did: str) -> bool:
     if check.relation != "gives" or not check.broken or not is_formula:
         return False
     return _pieces(check.value) == _pieces(did) != _pieces(check.was)
+
+
+def _was_a_part(check: Check, did: str) -> bool:
+    """`A^2`, said of `Trace(A**2)`: a value far shorter than a text may have been meant for a part of it."""
+    is_text = isinstance(literal(check.was), str) and isinstance(literal(did), str)
+    wanted, before, after = (Counter(_pieces(text)) for text in (check.value, check.was, did))
+    is_short = 0 < 2 * wanted.total() < before.total()
+    return check.relation == "gives" and is_text and is_short and wanted <= after and not wanted <= before
 
 
 def _pieces(text: str) -> list[str]:

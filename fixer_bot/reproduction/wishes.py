@@ -162,6 +162,8 @@ class _Reader:
             differs = self._results[index]["type"] != self._results[other]["type"]
             return [Check(index, "like", other=other, broken=True)] if differs else []
         right = self._seen.did(other)
+        if not right:  # a step that gives nothing is no model
+            return []
         if " at 0x" in right:
             return [Check(max(index, other), "same", other=min(index, other), broken=True)]
         # Pinned to today's value, or a patch could make the two agree by breaking the one that is right.

@@ -73,6 +73,14 @@ CASES = [
     (SEVEN + "It should be `10` or `15`.", "passed", "passed"),
     (SEVEN + "Is it 10? Is it 15? This is wrong.", "passed", "passed"),
     (FORMULA + "It should be `'Max[x,2] ASC'`.", "passed", "rejected"),
+    (FORMULA + "The bracket is wrong (it should be `[`).", "passed", "rejected"),
+    (
+        fenced(">>> {}.pop(1)\nTraceback (most recent call last):\nKeyError: 1")
+        + "It would be good to do the same in `double`, which is wrong:"
+        + SEVEN,
+        "passed",
+        "passed",
+    ),
     (CRASH + "I want `ValueError` not to be thrown.", "proven", "proven"),
     (CRASH + "It should work with 2 or more too.", "proven", "proven"),
     (CRASH + "It should return `None`. The same goes for `cheapest`.", "proven", "rejected"),

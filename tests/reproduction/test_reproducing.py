@@ -264,11 +264,12 @@ def test_showing_only_what_is_wrong_is_a_weak_expectation(trees, text):
         (code(">>> double(5)\n99") + "Wrong!", "cannot_run"),
         (code("import no_such_package\nno_such_package.run()") + "It should be 10.", "cannot_run"),
         (code("first([])") + output("Traceback (most recent call last):\nKeyError: 3"), "cannot_run"),
+        (code("double(1).size") + output("AttributeError: no cart is open in this shop"), "cannot_run"),
         ("The manual should have 3 chapters.", "no_example"),
         (code("assert double(5) == 7") + "This passes. It should be 10.", "cannot_run"),
         (code(">>> double(2)\n5") + "Twice 2 is 4.", "cannot_run"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_an_example_counts_only_if_it_fails_as_reported(trees, text, status):
     assert reproduced(trees, text).status == status
