@@ -12,7 +12,7 @@ from fixer_bot.reviewers.types.mypy import Error
 from fixer_bot.settings import rulebook
 
 # What mypy makes of mixed values, or of a variable that starts out empty.
-_GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| ")
+_GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| |\*\*dict\[")
 _CONTAINER_METHOD = re.compile(r' of "(list|set|dict|deque|Mutable\w+)"')
 _RAISES = {
     "import": "ImportError|ModuleNotFoundError",
@@ -72,9 +72,11 @@ class Site:
         if error.code == "assignment":
             return trusts_annotations and self._assigns_to_declared()
         if self._is_typed_code and trusts_annotations:
-            return True
+            return '"**dict[' not in error.message  # mypy takes each value of it to go to every parameter
         if error.code in codes["wrong-anywhere"]:
             return error.code != "call-arg" or not self._calls_a_variable()
+        if not trusts_annotations and error.code != "attr-defined":
+            return False
         return error.code in codes["wrong-unless-guessed"] and not self._rests_on_a_guess()
 
     @property

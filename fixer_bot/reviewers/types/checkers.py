@@ -178,6 +178,13 @@ def configured_for(path: str, context: Context) -> list[Configured]:
     return list(found.values())
 
 
+def is_left_out(path: str, base: Tree) -> bool:
+    """Whether the project configures a checker, installed here or not, and none of them looks at the file."""
+    nearest = ((checker, next(_configs(checker, path, base), None)) for checker in CHECKERS)
+    configured = [Configured(checker, config) for checker, config in nearest if config]
+    return bool(configured) and not any(each.looks_at(path, base) for each in configured)
+
+
 def _configs(checker: Checker, path: str, base: Tree) -> Iterator[str]:
     for folder in folders_above(path):
         if folder + checker.own_file in base:

@@ -25,7 +25,8 @@ class Coverage:
     def passes_over(self, path: str) -> bool:
         """The project checks its types, and has chosen to leave this file out."""
         if self.mypy.package(path).config is None:
-            return bool(checkers.configured_for(path, self.context))
+            has_another = bool(checkers.configured_for(path, self.context))
+            return has_another or checkers.is_left_out(path, self.context.base)
         return not self.looks_at(path)
 
     def leaves_to_others(self, path: str) -> bool:

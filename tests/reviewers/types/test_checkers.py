@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.types import Types
 from fixer_bot.reviewers.types.checkers import CHECKERS, Configured
 
@@ -44,3 +45,15 @@ def test_only_its_new_errors_count_and_mypy_looks_for_likely_bugs_in_what_it_lea
         ("src/shop/cart.py:3", True),
     ]
     assert verdict.detail.startswith(f"mypy checked 1 file; {name} checked")
+
+
+def test_tests_that_an_absent_checker_leaves_out_may_pass_stand_ins(project, monkeypatch):
+    monkeypatch.setattr(toolchain, "program", lambda python, name: None)
+    project.commit(FILES | CONFIGS["pyright"])
+    typed = "def test_it() -> None:\n    rate('1')\n"
+    test = f"from shop.tax import rate\n\n{typed}\ndef test_untyped():\n    rate('2')\n    rate()\n"
+    spread = "from shop.tax import rate\n\ndef f() -> int:\n"
+    spread += "    given = {'zone': 1.5}\n    return rate(**given)\n"
+    edits = {"tests/test_tax.py": test, "src/shop/cart.py": spread + "\nTOTAL = rate('3')\n"}
+    blocking = {finding.place for finding in project.review(Types(), edits).findings if finding.blocks}
+    assert blocking == {"tests/test_tax.py:8", "src/shop/cart.py:7"}
