@@ -101,7 +101,10 @@ class Settlement:
             return Check(index, "raises", "|".join(guarded[1]), broken=True)
         if hoped_for := errors.hoped_for():
             return Check(index, "raises", hoped_for, broken=True)
-        return Check(index, "completes", broken=True, weak=True)
+        # A refusal that is followed by another call's result may be there to show what that one should do.
+        later = (other for other in self._seen.confirmed if other > index)
+        may_be_a_model = error["deliberate"] and any(not self._results[other]["error"] for other in later)
+        return Check(index, "completes", broken=True, weak=True, firm=not may_be_a_model)
 
     def _bind_outputs_shown_as_right(self) -> None:
         if any(check.relation != "completes" for check in self._checks.values()):

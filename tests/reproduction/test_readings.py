@@ -21,6 +21,11 @@ def dearest(prices):
 def cheapest(prices):
     return min(prices{cheapest})
 
+def check(n):
+    if n < 0:
+        raise ValueError("negative")
+    return n
+
 def formula():
     return {formula!r}
 
@@ -81,6 +86,7 @@ CASES = [
         "passed",
         "passed",
     ),
+    (fenced(">>> check(-1)\nValueError: negative\n>>> double(-1)  <-- not handled\n1"), "passed", "passed"),
     (CRASH + "I want `ValueError` not to be thrown.", "proven", "proven"),
     (CRASH + "It should work with 2 or more too.", "proven", "proven"),
     (CRASH + "It should return `None`. The same goes for `cheapest`.", "proven", "rejected"),

@@ -20,6 +20,7 @@ from fixer_bot.text import NESTING_LIMIT, without_trailing_spaces
 PROMPT = re.compile(r"[ \t]*(?:>>>|In ?\[[\d ]*\]:)(?: |$|(?=[A-Za-z_]))")
 _CONTINUED = re.compile(r"[ \t]*\.\.\.:?(?: |$)")
 _OUT = re.compile(r"^Out ?\[\d*\]: ?")
+_ARROW = re.compile(r" (?:<-{2,}|\u2190) (?=[^'\"]*$)")  # before a remark, as in `f(1)  <--- this is wrong`
 _NUMBERED = re.compile(r"[ \t]*In ?\[(\d+)\]")
 _MAGIC = re.compile(r"(?m)^(?:%timeit |%time |[%!].*|\$ .*)")
 _SENTENCE = re.compile(
@@ -240,7 +241,8 @@ def transcript_of(text: str) -> list[Statement]:
         if prompt := PROMPT.match(line):
             number = _NUMBERED.match(line)
             indent = len(line) - len(line.lstrip())
-            entries.append(_Entry([line[prompt.end() :]], [], indent, number[1] if number else ""))
+            typed = _ARROW.sub("  # ", line[prompt.end() :], count=1)
+            entries.append(_Entry([typed], [], indent, number[1] if number else ""))
         elif entries:
             entries[-1].take(line)
     recalled = set(re.findall(r"\b_(\d+)\b", text))
