@@ -230,6 +230,11 @@ def test_tests_scripts_and_migrations_have_no_api(project, path, extra, expected
     assert found(project, {"shop/__init__.py": "", path: TOTAL + extra}, {path: LESS + extra}) == expected
 
 
+def test_a_package_of_tools_beside_src_is_not_shipped(project):
+    files = {"src/shop/__init__.py": "", "tasks/__init__.py": "", "tasks/check.py": TOTAL}
+    assert found(project, files, {"tasks/check.py": LESS}) == ""
+
+
 @pytest.mark.parametrize(
     ("issue", "after", "expected"),
     [

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 from fixer_bot import text
 from fixer_bot.python.configuration import folders_above
-from fixer_bot.python.modules import is_package_file, last_part, module_name
+from fixer_bot.python.modules import is_package_file, last_part, module_name, source_roots
 from fixer_bot.python.roles import roles_of
 from fixer_bot.reviewers.signatures.classes import Class
 from fixer_bot.reviewers.signatures.modules import Definition, Module, is_main_guard
 
 # Inside a package these are ordinary subpackages. The second kind may also be a package's own name.
 _ASIDE = re.compile(r"scripts|bin|docs?|examples|benchmarks|test|\..*")
-_MAYBE_ASIDE = re.compile(r"script|tools?|example|samples?|demos?|bench(mark)?|ci|notebooks")
+_MAYBE_ASIDE = re.compile(r"script|tools?|example|samples?|demos?|bench(mark)?|ci|notebooks|tasks")
 _RUN_BY_A_TOOL = re.compile(
     r"(^|/)(setup|manage|noxfile|fabfile|dodo|__main__|(alembic|migrations)/env)\.py$"
     r"|(^|/)((alembic|migrations)/versions|management/commands)/"
@@ -37,8 +37,9 @@ def has_api(module: Module) -> bool:
     if "/migrations/" in f"/{path}" and (_MIGRATION.search(module.source) or path.startswith("migrations/")):
         return False
     for folder, parent in pairwise(folders):
-        name, is_package = folder.removeprefix(parent)[:-1], f"{folder}__init__.py" in tree
-        is_aside = _ASIDE.fullmatch(name) or (_MAYBE_ASIDE.fullmatch(name) and not is_package)
+        name = folder.removeprefix(parent)[:-1]
+        may_be_shipped = f"{folder}__init__.py" in tree and f"{parent}src" not in source_roots(tree)
+        is_aside = _ASIDE.fullmatch(name) or (_MAYBE_ASIDE.fullmatch(name) and not may_be_shipped)
         if is_aside and f"{parent}__init__.py" not in tree:
             return False
     if f"{folders[0]}__init__.py" in tree:
