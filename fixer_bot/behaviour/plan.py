@@ -50,22 +50,22 @@ class Edits:
 
     def uses_less(self, path: str, function: str, parameter: str) -> bool:
         """Whether the function reads the parameter in fewer places than it did, or sets it in more."""
-        (file,) = (file for file in self._files if file.path == path)
-        keys = [key for key in file.old.functions if dotted(key) == function and key in file.new.functions]
-        return any(
-            _weight(file.new.functions[key], parameter) < _weight(file.old.functions[key], parameter)
-            for key in keys
-        )
+        versions = self._old_and_new(path, function)
+        return any(_weight(new, parameter) < _weight(old, parameter) for old, new in versions)
 
     def calls_more(self, path: str, function: str) -> bool:
         """Whether the function calls anything that it did not. A place that is no edited function may."""
-        called = [
-            _called(file.new.functions[key]) - _called(file.old.functions[key])
+        versions = self._old_and_new(path, function)
+        return not versions or any(_called(new) - _called(old) for old, new in versions)
+
+    def _old_and_new(self, path: str, function: str) -> list[tuple[Function, Function]]:
+        """Each definition of that name which both sides have."""
+        return [
+            (old, file.new.functions[key])
             for file in self._files
-            for key in file.old.functions
+            for key, old in file.old.functions.items()
             if file.path == path and dotted(key) == function and key in file.new.functions
         ]
-        return not called or any(called)
 
     @cached_property
     def constants(self) -> list[str]:
