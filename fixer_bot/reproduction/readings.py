@@ -58,8 +58,13 @@ def reading_of(expectation: Expectation, index: int, seen: Observation) -> Check
     if reading is None or not reading.broken:
         # That the step gives a value which is merely mentioned is no sign that all is well.
         return reading if expectation.strength == "stated" else None
-    is_hedged = phrases.HEDGES.search(expectation.words[-_HEDGE_REACH:]) is not None
-    return replace(reading, firm=False) if is_hedged or expectation.strength == "possible" else reading
+    return replace(reading, firm=False) if expectation.strength == "possible" else reading
+
+
+def is_hedged(expectation: Expectation) -> bool:
+    """With no value, `words` is the whole sentence."""
+    near = expectation.words[-_HEDGE_REACH:] if expectation.value else expectation.words
+    return phrases.HEDGES.search(near) is not None
 
 
 def is_about_the_result(expectation: Expectation) -> bool:

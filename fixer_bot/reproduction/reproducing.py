@@ -152,6 +152,8 @@ class Reproducer:
         hung = {check.step for check in example.checks if _timed_out(settled.results[check.step])}
         seconds = RETRACE_SECONDS if hung else self._seconds
         reply = self._evaluator.run(example, seconds, trace=True)
+        if not hung and any(map(_timed_out, reply["steps"])):  # a slow step, which tracing made too slow
+            reply = self._evaluator.run(example, seconds)
         checks = []
         for check, held in zip(example.checks, reply["checks"], strict=True):
             was = displayed(reply["steps"][check.step])

@@ -1,15 +1,13 @@
 """Trying settled examples on a candidate, and saying in words how that went."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fixer_bot.errors import CannotRun
 from fixer_bot.issue.model import Check, Example
 from fixer_bot.reproduction.evaluating import HANG_SECONDS, STEP_SECONDS, Evaluator
+from fixer_bot.reproduction.misreading import Unmet, may_be_misread
 from fixer_bot.running.worker.judging import displayed
-from fixer_bot.running.worker.matching import NOTHING, literal
 from fixer_bot.running.worker.records import StepResult
 
 _WANTS = {
@@ -48,15 +46,18 @@ def trial_of(examples: Sequence[Example], evaluator: Evaluator) -> Trial:
             reply = evaluator.run(example, HANG_SECONDS if hung else STEP_SECONDS)
         except CannotRun as error:
             return Trial(False, str(error))
+        unmet = []
         for check, held in zip(example.checks, reply["checks"], strict=False):
             if held:
                 proves = proves or (check.broken and check.relation != "differs")
-                continue
-            if check.is_guess and check.relation == "same":  # too faint a guess to warn of
-                continue
-            did = _did(check, reply["steps"])
-            is_failure = check.firm and not (_is_written_another_way(check, did) or _was_a_part(check, did))
-            (failures if is_failure else doubts).append(described(example, check, did))
+            elif not (check.is_guess and check.relation == "same"):  # too faint a guess to warn of
+                unmet.append(_unmet(check, reply["steps"]))
+        for failure in unmet:
+            words = described(example, failure.check, failure.did)
+            if failure.check.firm and not may_be_misread(failure, unmet):
+                failures.append(words)
+            else:
+                doubts.append(words)
     if failures:
         return Trial(False, "; ".join(failures[:_MOST_FAILURES]), tuple(doubts))
     if proves:
@@ -68,34 +69,11 @@ def trial_of(examples: Sequence[Example], evaluator: Evaluator) -> Trial:
     )
 
 
-def _is_written_another_way(check: Check, did: str) -> bool:
-    """`Max[2, x]` for `Max[x,2]`: people write a formula from memory, and its program puts it in order."""
-    text = literal(check.value)
-    is_formula = (text is NOTHING or isinstance(text, str)) and re.search(
-        r"\w[(\[].*,|\w ?[*+] ?\w", check.value
-    )
-    if check.relation != "gives" or not check.broken or not is_formula:
-        return False
-    return _pieces(check.value) == _pieces(did) != _pieces(check.was)
-
-
-def _was_a_part(check: Check, did: str) -> bool:
-    """`A^2`, said of `Trace(A**2)`: a value far shorter than a text may have been meant for a part of it."""
-    is_text = isinstance(literal(check.was), str) and isinstance(literal(did), str)
-    wanted, before, after = (Counter(_pieces(text)) for text in (check.value, check.was, did))
-    is_short = 0 < 2 * wanted.total() < before.total()
-    return check.relation == "gives" and is_text and is_short and wanted <= after and not wanted <= before
-
-
-def _pieces(text: str) -> list[str]:
-    return sorted(re.findall(r"\w+|[^\w\s'\"]", text))
-
-
-def _did(check: Check, steps: list[StepResult]) -> str:
+def _unmet(check: Check, steps: list[StepResult]) -> Unmet:
     if not steps or any(step["test"] for step in steps):
         failed = (step for step in steps if step["error"] and check.value in ("", step["test"]))
-        return next(map(displayed, failed), "no test that passes")
-    return displayed(steps[check.step])
+        return Unmet(check, next(map(displayed, failed), "no test that passes"), raised=True)
+    return Unmet(check, displayed(steps[check.step]), raised=steps[check.step]["error"] is not None)
 
 
 def line_that_would_do(example: Example, index: int) -> str:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from fixer_bot.issue.example.snippets import callees
 from fixer_bot.issue.model import Check, Expectation
 from fixer_bot.reproduction.observation import Observation
-from fixer_bot.reproduction.readings import ALIKE, is_about_the_result, is_an_input, reading_of
+from fixer_bot.reproduction.readings import ALIKE, is_about_the_result, is_an_input, is_hedged, reading_of
 from fixer_bot.reproduction.reported_errors import asserts, raises_as_wished
 from fixer_bot.reproduction.shown import is_shown, likeness, loosely, resembles
 from fixer_bot.reproduction.targets import Targets
@@ -87,6 +87,8 @@ class _Reader:
         ranked: list[tuple[_Plausibility, Expectation, Check]] = []
         for expectation, index in self._targets.of(expectations):
             for check in self._checks_for(expectation, index):
+                if check.broken and is_hedged(expectation):
+                    check = replace(check, firm=False)
                 ranked.append((self._plausibility(expectation, check), expectation, check))
         ranked.sort(key=lambda row: row[0], reverse=True)
         checks = []

@@ -140,3 +140,24 @@ def test_a_django_example_gets_settings_an_app_and_a_database(tmp_path_factory):
     edits = [{"shop/models.py": MODELS.format(lookup)} for lookup in ("lt", "gte")]
     with evaluators_of(tmp_path_factory, SITE, *edits) as opened:
         tell_apart(opened, text)
+
+
+FIELD = """
+from django.db import models
+
+class TagField(models.TextField):
+    def check(self, **options):
+        return [] if self.verbose_name{} else []
+"""
+
+
+def test_the_command_that_an_issue_leaves_out_is_read_from_its_traceback(tmp_path_factory):
+    pytest.importorskip("django")
+    text = (
+        "class Book(models.Model):\n\ttags = TagField(_('tags'))\nThis results in\n"
+        'Traceback (most recent call last):\n  File "django/core/checks/registry.py", line 7, in run_checks\n'
+        "    new_errors = check(app_configs=app_configs)\nAttributeError: no attribute 'size'"
+    )
+    base, right, wrong = ({**SITE, "shop/models.py": FIELD.format(it)} for it in (".size", "", ".width"))
+    with evaluators_of(tmp_path_factory, base, right, wrong) as opened:
+        tell_apart(opened, text)

@@ -87,6 +87,12 @@ CASES = [
         "passed",
     ),
     (fenced(">>> check(-1)\nValueError: negative\n>>> double(-1)  <-- not handled\n1"), "passed", "passed"),
+    # The patch changes another call than the one that the words were tied to.
+    (SEVEN + fenced(">>> twice(0)\n0") + "That should fail.", "passed", "passed"),
+    (fenced(">>> twice(0)\n0") + "That should fail.", "rejected", "rejected"),
+    (SEVEN + fenced(">>> twice(0)\n0") + "That should be `1`.", "rejected", "rejected"),
+    (fenced(">>> twice(0)\n0") + "Maybe that should fail.", "rejected", "rejected"),
+    (SEVEN + "Maybe that should fail.", "passed", "passed"),
     (CRASH + "I want `ValueError` not to be thrown.", "proven", "proven"),
     (CRASH + "It should work with 2 or more too.", "proven", "proven"),
     (CRASH + "It should return `None`. The same goes for `cheapest`.", "proven", "rejected"),

@@ -423,6 +423,12 @@ def test_moving_a_line_out_of_a_block_is_no_reformatting(review):
     )
 
 
+def test_a_stray_trailing_space_only_warns(review):
+    assert places(review(MEAN, FIX_MEAN, edit("money", "import json\n", "import json \n"))) == [
+        ("scope/reformat", "warning", "shop/money.py", 1)
+    ]
+
+
 def test_a_stray_blank_line_only_warns(review):
     assert places(review(MEAN, FIX_MEAN, edit("money", "import json\n", "import json\n\n"))) == [
         ("scope/reformat", "warning", "shop/money.py", 4)

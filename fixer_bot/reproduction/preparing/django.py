@@ -20,6 +20,7 @@ from fixer_bot.issue import phrases
 from fixer_bot.issue.example.inlining import BORROWED_SELF
 from fixer_bot.issue.example.snippets import bound_names, nodes_of
 from fixer_bot.issue.model import WORKER_PACKAGE, Example, Step
+from fixer_bot.issue.reports import frames_in
 from fixer_bot.python.missing_imports import homes
 from fixer_bot.python.modules import is_own, module_name, own_packages
 from fixer_bot.repo.tree import Tree
@@ -61,6 +62,8 @@ def with_site(example: Example, tree: Tree, text: str) -> Example:
     first = next((index for index, step in enumerate(steps) if not step.prepares), 0)
     added[first].append(Step(f"from {WORKER_PACKAGE} import django_site", prepares=True))
     add(first, f"start({_settings_module(tree)!r}, {settings!r}, {apps!r})")
+    if re.search(r"(?<![\w.])_\(", example.source):
+        added[first].append(Step("from django.utils.translation import gettext_lazy as _", prepares=True))
     if not any(re.search(r"\bmigrate\b", step.command) for step in steps):
         add(first, "create_tables()")
     current = ""
@@ -70,11 +73,23 @@ def with_site(example: Example, tree: Tree, text: str) -> Example:
         if module != current and step.source.startswith("class "):
             current = module
             add(index, f"enter_app({module!r}, globals())")
-        if index == max(models) and _MIGRATES.search(text) and phrases.EXCEPTION.search(text):
-            added[index + 1].append(Step("django_site.migrate()", step.block, command=_MIGRATION_COMMAND))
+        if index == max(models):
+            added[index + 1] += _commands_that_crash(text, step.block)
         if index in models and _ends_the_models(index, steps, models):
             add(index + 1, "create_tables()")
     return replace(example, steps=tuple(steps)).with_steps_added(added)
+
+
+def _commands_that_crash(text: str, block: int) -> list[Step]:
+    """An issue may paste only models and a traceback, which shows the command that it leaves out."""
+    if not phrases.EXCEPTION.search(text):
+        return []
+    commands = []
+    if any(frame.function == "run_checks" for frame in frames_in(text)):
+        commands.append(Step("django_site.check()", block, command="python manage.py check"))
+    if _MIGRATES.search(text):
+        commands.append(Step("django_site.migrate()", block, command=_MIGRATION_COMMAND))
+    return commands
 
 
 def _with_stand_ins(example: Example, tree: Tree) -> Example:

@@ -119,15 +119,29 @@ def _offered(modules: Sequence[str], names: Sequence[str], code: str, probe: Pro
     """What can be imported from some modules. Only a run can tell, as they import with `*` or lazily."""
     names = [name for name in names if name not in sys.stdlib_module_names or _is_called(name, code)]
     imports = [Import(module, name) for name in names for module in modules]
-    trials = [
-        f"{it.statement}\nassert callable({it.name})" if _is_called(it.name, code) else it.statement
-        for it in imports
-    ]
+    trials = [source for it in imports for source in _trials_of(it, code)]
+    passed = probe(trials) if trials else []
     found: dict[str, Import] = {}
-    for candidate, works in zip(imports, probe(trials) if trials else [], strict=True):
-        if works:
-            found.setdefault(candidate.name, candidate)
+    # `models.Model` is Django's, though the project's package has a `models` too.
+    for results in (passed[1::2], passed[::2]):
+        for candidate, works in zip(imports, results, strict=True):
+            if works:
+                found.setdefault(candidate.name, candidate)
     return found
+
+
+def _trials_of(candidate: Import, code: str) -> tuple[str, str]:
+    """Whether it can be imported, and whether it also has the attributes that the code reads."""
+    name = candidate.name
+    lines = [candidate.statement]
+    if _is_called(name, code):
+        lines.append(f"assert callable({name})")
+    reads = [f"assert hasattr({name}, {attribute!r})" for attribute in _attributes_read(name, code)]
+    return "\n".join(lines), "\n".join([*lines, *reads])
+
+
+def _attributes_read(name: str, code: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(rf"(?<![\w.]){name}\.(\w+)", code)))
 
 
 def _is_called(name: str, code: str) -> bool:
@@ -170,7 +184,7 @@ def _doctest_bindings(tree: Tree) -> dict[str, Counter[str]]:
 def _from_modules(name: str, code: str, tree: Tree, text: str) -> list[str]:
     if len(name) == 1:
         return []
-    attributes = list(dict.fromkeys(re.findall(rf"(?<![\w.]){name}\.(\w+)", code)))
+    attributes = _attributes_read(name, code)
     found = imports_for(name, tree, attributes=attributes, is_called=_is_called(name, code), mentioned=text)
     if not found:
         return []

@@ -161,9 +161,10 @@ def _reformatted(layout: list[LocalEdit], leads: Leads, *, has_fix: bool) -> Fau
 
 
 def _is_blank(edit: LocalEdit) -> bool:
-    """Blank lines, or the newline that ends a file."""
-    is_final_newline = len(edit.added) == 1 and edit.old.text(edit.removed) == edit.new.text(edit.added)
-    return is_final_newline or not edit.text.strip()
+    """Blank lines, or blanks at the end of one line, such as the newline that ends a file."""
+    old, new = edit.old.text(edit.removed), edit.new.text(edit.added)
+    is_line_end = len(edit.added) == 1 and old.rstrip() == new.rstrip()
+    return is_line_end or not edit.text.strip()
 
 
 def _why(*, ran: bool, has_fix: bool) -> str:

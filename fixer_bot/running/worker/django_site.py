@@ -124,6 +124,12 @@ def create_tables() -> None:
                 _django("core.management.sql").emit_post_migrate_signal(0, False, connection.alias)
 
 
+def check() -> None:
+    """Run the system checks of the issue's apps. What they report is no crash, and is left out."""
+    registry = _django("apps").apps
+    _django("core.checks").run_checks([registry.get_app_config(label) for label in _issue_apps], ["models"])
+
+
 def migrate() -> None:
     """Write and apply the migrations of the issue's apps."""
     labels = _django("apps").apps.app_configs
