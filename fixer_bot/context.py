@@ -78,6 +78,13 @@ class Context:
         """What `directory` holds now."""
         return self.workspace.snapshot(DRAFT, self.base)
 
+    def with_claims(self, draft: Draft) -> Context:
+        """The context in which a draft is reviewed."""
+        issue = self.issue
+        if issue and draft.example:
+            issue = replace(issue, examples=(*issue.examples, draft.example))
+        return replace(self, issue=issue, dispute=draft.dispute)
+
     def rehearse(self, tree: Tree, *, ask_models: bool = True) -> Review:
         """The review that `tree` would get. It is no attempt, and no observer hears of its verdicts."""
 

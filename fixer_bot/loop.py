@@ -46,7 +46,7 @@ def revise(generator: Generator, polish: Polish, judge: Judge, context: Context,
             draft = generator.generate(context) or Draft()
             if isinstance(draft, Declined):
                 return _declined(draft, polished, context, generator.name)
-            context = _with_claims(context, draft)
+            context = context.with_claims(draft)
 
             tree = context.draft()
             change = polished(tree, context)
@@ -107,10 +107,3 @@ def _repeats(change: Change, context: Context) -> str | None:
         if attempt.change.candidate == change.candidate and not is_answered:
             return f"repeated attempt {attempt.number}"
     return None
-
-
-def _with_claims(context: Context, draft: Draft) -> Context:
-    context = replace(context, dispute=draft.dispute)
-    if draft.example is None or context.issue is None:
-        return context
-    return replace(context, issue=replace(context.issue, examples=(*context.issue.examples, draft.example)))

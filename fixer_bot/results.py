@@ -41,6 +41,7 @@ class Finding:
     message: str
     hint: str = ""
     needs_approval: bool = False
+    test: str = field(default="", compare=False, repr=False)  # the one that it is about; not stored
 
     @property
     def reviewer(self) -> str:
@@ -87,6 +88,9 @@ class Verdict:
     seconds: float = 0.0
     proof: tuple[Proof, ...] = ()  # besides what `evidence` stands for
     unchecked: tuple[str, ...] = ()  # what a check that ran had to leave out, each as a phrase
+    outdated: tuple[
+        str, ...
+    ] = ()  # old tests that a reader of the issue alone corrected, as the change needs
 
     @classmethod
     def skipped(cls, reason: str) -> Verdict:

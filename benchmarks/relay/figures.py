@@ -21,9 +21,10 @@ def test_figures(jobs: list[Job]) -> Iterator[tuple[str, str]]:
     kept = [result for _, result in results if not result["declined"]]
     yield "Issues measured", _share(len(results), len(jobs))
     yield "Tests kept: they fail on the base", _share(len(kept), len(results))
-    yield "And pass with the maintainers' fix", _share(sum(it["fix"] == {} for it in kept), len(results))
+    sound = [(issue, result) for issue, result in results if _is_sound(result)]
+    yield "And the stated ones pass with the maintainers' fix", _share(len(sound), len(results))
+    yield "And all pass with it", _share(sum(it["fix"] == {} for it in kept), len(results))
     fair = [(issue, result) for issue, result in results if issue.fair is not False]
-    sound = [(issue, result) for issue, result in results if result.get("fix") == {}]
     parts = {
         "": results,
         ", without the issues labelled unfair": fair,
@@ -31,17 +32,28 @@ def test_figures(jobs: list[Job]) -> Iterator[tuple[str, str]]:
     }
     for label, chosen in parts.items():
         for is_right, kind in ((False, "Wrong"), (True, "Right")):
-            stopped = list(_stopped(chosen, is_right))
-            yield f"{kind} patches stopped{label}", _share(sum(stopped), len(stopped))
+            ends = Counter(_ends(chosen, is_right))
+            yield f"{kind} patches stopped{label}", _share(ends["stopped"], ends.total())
+            yield f"{kind} patches only warned{label}", _share(ends["warned"], ends.total())
 
 
-def _stopped(results: list[tuple[RealIssue, dict]], is_right: bool) -> Iterator[bool]:
+def _end(failed: dict[str, str], result: dict) -> str:
+    if not failed:
+        return "passed"
+    return "warned" if set(failed).issubset(result["further"]) else "stopped"
+
+
+def _is_sound(result: dict) -> bool:
+    return result.get("fix") is not None and _end(result["fix"], result) != "stopped"
+
+
+def _ends(results: list[tuple[RealIssue, dict]], is_right: bool) -> Iterator[str]:
     """An issue with no test stops nothing. A patch that doesn't apply is left out."""
     for issue, result in results:
         failures = result.get("patches") or [{}] * len(issue.patches)
         for offered, failed in zip(issue.patches, failures, strict=True):
             if offered.is_right == is_right and failed is not None:
-                yield bool(failed)
+                yield _end(failed, result)
 
 
 def run_figures(jobs: list[Job]) -> Iterator[tuple[str, str]]:

@@ -28,6 +28,7 @@ from fixer_bot.repo.change import Change
 from fixer_bot.repo.repository import open_repository
 from fixer_bot.repo.tree import Tree
 from fixer_bot.reviewers.independent import IndependentTests
+from fixer_bot.running.testing.outcomes import function_of
 from fixer_bot.settings.options import Options
 
 
@@ -46,6 +47,7 @@ def measure_tests(job: Job, url: str) -> dict:
         if not result["declined"]:
             files = {path: text.encode("latin-1") for path, text in written["files"].items()}
             tests = IndependentTests(files, tuple(written["failing"]), tuple(written["passing"]))
+            result["further"] = written["further"]
             result["fix"] = _not_passed(tests, issue.fix, context)
             result["patches"] = [_not_passed(tests, offered.patch, context) for offered in issue.patches]
     return result
@@ -53,10 +55,11 @@ def measure_tests(job: Job, url: str) -> dict:
 
 def _offer_to_whole_run(tests: IndependentTests | Declined, base: Tree, mailbox: Mailbox) -> None:
     """A conversation that hands in the same files. The second reply confirms them, if that is asked."""
-    submit = ":::call submit\n:::arg summary The stored tests.\n"
     if isinstance(tests, Declined):
         replies = [f":::call decline\n:::arg reason {tests.reason}"]
     else:
+        stated = {function_of(test) for test in (*tests.failing, *tests.passing) if test not in tests.further}
+        submit = f":::call submit\n:::arg summary The stored tests.\n:::arg stated {' '.join(stated)}\n"
         patch = Change.between(base, base.edited(tests.files)).patch
         replies = [f":::call apply_patch\n:::arg patch\n{patch}\n{submit}", submit]
     for step, reply in enumerate(replies, 1):
@@ -68,7 +71,7 @@ def _as_json(tests: IndependentTests | Declined) -> dict:
     if isinstance(tests, Declined):
         return {"declined": tests.reason}
     files = {path: content.decode("latin-1") for path, content in tests.files.items()}
-    return {"files": files, "failing": tests.failing, "passing": tests.passing}
+    return {"files": files, "failing": tests.failing, "passing": tests.passing, "further": tests.further}
 
 
 def _not_passed(tests: IndependentTests, patch: str, context: Context) -> dict[str, str] | None:

@@ -40,8 +40,8 @@ class Job:
 
 
 def planned(folder: Path, work: Path) -> list[Job]:
-    """Every third issue from the first. None is held out, so the transcripts may be read."""
-    third = read_issues(folder)[::3]
+    """Every third issue from the second. The prompts were developed on every third from the first."""
+    third = read_issues(folder)[1::3]
     order = sorted(range(len(third)), key=lambda at: (at * _STRIDE % len(third), at))
     sample = list(enumerate((third[at] for at in order), 1))
     tests = [Job("test", number, issue, work) for number, issue in sample]

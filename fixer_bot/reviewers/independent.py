@@ -16,17 +16,23 @@ from fixer_bot.running.testing.suite import suite_of
 from fixer_bot.settings.rulebook import finding
 from fixer_bot.text import plural
 
+FURTHER_CASE = "independent/further-case"
 _MOST_FINDINGS = 5
 _LONGEST_DETAIL, _LONGEST_SOURCE = 600, 2500  # characters
 
 
 @dataclass(frozen=True)
 class IndependentTests:
-    """Test files, and the ids of the new tests in them by how each ends on the base."""
+    """Test files, and the ids of the new tests in them by how each ends on the base.
+
+    `further` are those for cases that their writer thought of, where the others are the issue's own. They
+    only warn: many right patches fail one, and most wrong ones fail the issue's own cases too.
+    """
 
     files: Mapping[str, bytes]
     failing: tuple[str, ...]
     passing: tuple[str, ...]
+    further: tuple[str, ...] = ()
 
     def run_on(self, change: Change, runner: Runner) -> SuiteRun:
         """With the base's own test files around them, so that a patch can't help itself to a pass."""
@@ -62,33 +68,49 @@ class Independent:
         if isinstance(tests, Declined):
             skipped = Verdict.skipped(f"no test was kept: {tests.reason}")
             return replace(skipped, unchecked=("no independent test could be written",))
-        run = tests.run_on(change, context.runner)
-        failed, total = tests.not_passed_in(run), len(tests.failing) + len(tests.passing)
-        if not failed:
-            detail = f"{plural(len(tests.failing), 'test')} written from the issue alone failed before"
-            proof = Proof("independent-test", f"{detail} and pass now: {', '.join(tests.failing)}")
-            return Verdict(detail=f"{detail}; all {total} pass now", proof=(proof,))
-        written = change.base.edited(tests.files)
-        findings = (_finding(test, run, written, context.dispute) for test in failed[:_MOST_FINDINGS])
-        disputed = ", which the patch's author disputes" if context.dispute else ""
-        return Verdict(
-            tuple(findings), f"{len(failed)} of {total} written from the issue alone fail{disputed}"
-        )
+        return _verdict(tests, tests.run_on(change, context.runner), change.base, context.dispute)
 
 
-def _finding(test: str, run: SuiteRun, written: Tree, dispute: str) -> Finding:
+def _verdict(tests: IndependentTests, run: SuiteRun, base: Tree, dispute: str) -> Verdict:
+    failed, total = tests.not_passed_in(run), len(tests.failing) + len(tests.passing)
+    stated = [test for test in failed if test not in tests.further]
+    further = [test for test in failed if test in tests.further]
+    rule = "independent/disputed" if dispute else "independent/fails"
+    rules = [(rule, test) for test in stated] + [(FURTHER_CASE, test) for test in further]
+    written = base.edited(tests.files)
+    findings = tuple(_finding(rule, test, run, written, dispute) for rule, test in rules[:_MOST_FINDINGS])
+    if stated:
+        disputed = ", which the patch's author disputes" if dispute else ""
+        return Verdict(findings, f"{len(failed)} of {total} written from the issue alone fail{disputed}")
+    mended = [test for test in tests.failing if test not in failed]
+    detail = f"{plural(len(mended), 'test')} written from the issue alone failed before"
+    proof = Proof("independent-test", f"{detail} and pass now: {', '.join(mended)}")
+    ending = (
+        f"{len(further)} of {total} fail, on cases that it doesn't give"
+        if further
+        else f"all {total} pass now"
+    )
+    outdated = tuple(test for test in mended if _is_in(base, test))
+    return Verdict(findings, f"{detail}; {ending}", proof=(proof,), outdated=outdated)
+
+
+def _is_in(tree: Tree, test: str) -> bool:
+    path, _, name = function_of(test).partition("::")
+    return path in tree and name in _tests_in(tree.text(path))
+
+
+def _finding(rule: str, test: str, run: SuiteRun, written: Tree, dispute: str) -> Finding:
     said = run.messages.get(test) or run.messages.get(file_of(test)) or f"it did not run ({run.last_words})"
-    fields = {
-        "test": test,
-        "detail": shortened(said, _LONGEST_DETAIL),
-        "source": shortened(_source_of(test, written), _LONGEST_SOURCE),
-        "dispute": dispute,
-    }
-    if dispute:
-        return replace(
-            finding("independent/disputed", None, None, severity=None, **fields), needs_approval=True
-        )
-    return finding("independent/fails", None, None, severity=None, **fields)
+    found = finding(
+        rule,
+        None,
+        None,
+        test=test,
+        detail=shortened(said, _LONGEST_DETAIL),
+        source=shortened(_source_of(test, written), _LONGEST_SOURCE),
+        dispute=dispute,
+    )
+    return replace(found, needs_approval=rule == "independent/disputed")
 
 
 def new_tests(base: Tree, tree: Tree) -> list[str]:

@@ -73,12 +73,24 @@ def review_change(
         unasked = replace(Verdict.skipped("the rules have not passed the change"), name=critic.name)
         verdicts.append(ask(critic) if Review(tuple(verdicts)).approvable else unasked)
     # Masked last, when the secrets reviewer has learnt every value that another may have quoted.
-    review = Review(tuple(map(_masked, verdicts)))
+    review = _released(Review(tuple(map(_masked, verdicts))))
     for verdict in review.verdicts:
         context.emit(ReviewerFinished(verdict))
     for message in _idle_waivers(allow, review):
         context.emit(Notice(message))
     return review
+
+
+def _released(review: Review) -> Review:
+    """No person need confirm a changed expectation that the issue alone has led somebody else to."""
+    outdated = {test for verdict in review.verdicts for test in verdict.outdated}
+
+    def release(finding: Finding) -> Finding:
+        if finding.test not in outdated:
+            return finding
+        return replace(finding, needs_approval=False, hint="The independent test corrects it too.")
+
+    return review.with_findings(release)
 
 
 def rejecting(review: Review, rule: str) -> Review:

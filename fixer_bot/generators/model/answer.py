@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from fixer_bot.generators.model.edits import Edit, read_edits
 
-_TAG = re.compile(r"<(/?)(grep|read|run|shell|test|review|example|revert|submit|dispute|decline)( ?/)?>")
+_TAG = re.compile(
+    r"<(/?)(grep|read|run|shell|test|review|example|revert|submit|stated|dispute|decline)( ?/)?>"
+)
 _PATCH_HEADER = re.compile(r"diff --git|\*\*\* (Begin|End) Patch")
 _FENCE_LINE = re.compile(r"\A\s*```\w*\n|\n[ \t]*```\s*\Z")
 

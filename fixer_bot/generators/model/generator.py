@@ -11,7 +11,8 @@ from fixer_bot.generators.prompt import briefing, can_be_tested, listed_findings
 from fixer_bot.models import Model
 from fixer_bot.models.prompts import quoted, render, shortened
 from fixer_bot.repo.change import Change
-from fixer_bot.reviewers.independent import new_tests
+from fixer_bot.results import Finding
+from fixer_bot.reviewers.independent import FURTHER_CASE, new_tests
 
 STEPS = 150  # for all attempts together; the budget is the limit that is meant to bind
 _LONGEST_SUMMARY, _LONGEST_DISPUTE = 600, 1500  # characters
@@ -38,6 +39,7 @@ class _Fixer:
         self._locations = locations_for(context)
         self._examples = Examples(context)
         self._was_asked_for_a_test = False
+        self._was_shown_further_cases = False
         actions = [
             Action("review", self._review),
             Action("submit", self._submit, {"summary": str}, {"dispute": str}),
@@ -79,7 +81,10 @@ class _Fixer:
         context = desk.context
         if desk.tree == context.base:
             raise Misuse("Nothing is changed yet.")
-        review = context.rehearse(desk.tree, ask_models=False)
+        claimed = context.with_claims(Draft(example=self._examples.for_review))
+        review = claimed.rehearse(desk.tree, ask_models=False)
+        if claimed.issue is not context.issue:
+            review = review.discounting("reproduced")
         checks = [f"{verdict.name}: {verdict.status}. {verdict.detail}" for verdict in review.verdicts]
         proof = [shown.detail for shown in review.proof]
         return render(
@@ -104,7 +109,22 @@ class _Fixer:
             return render("no-proof")
         summary = " ".join(shortened(summary, _LONGEST_SUMMARY).split())
         dispute = shortened(dispute, _LONGEST_DISPUTE)
-        raise Stop(Draft(summary, example=self._examples.for_review, dispute=dispute))
+        draft = Draft(summary, example=self._examples.for_review, dispute=dispute)
+        if further := self._further_cases(desk, draft):
+            self._was_shown_further_cases = True
+            return render("further-cases", findings=quoted(listed_findings(further), 2 * desk.characters))
+        raise Stop(draft)
+
+    def _further_cases(self, desk: Desk, draft: Draft) -> list[Finding]:
+        """They reject nothing, so this is the one chance to mend them. The loop reuses the review."""
+        context = desk.context
+        may_be_asked = self._conversation.last_reply_has_calls and not self._was_shown_further_cases
+        if not (may_be_asked and context.judge and context.runner) or draft.dispute:
+            return []
+        context.model_drafts.add(desk.tree)
+        context.emit(Progress("Reviewing"))
+        review = context.with_claims(draft).rehearse(desk.tree)
+        return [found for found in review.findings if review.approvable and found.rule == FURTHER_CASE]
 
     def _owes_a_test(self, desk: Desk) -> bool:
         """Asked once, and only of a call: a plain reply that holds an edit is a submission as it is."""

@@ -69,7 +69,9 @@ class _Writing:
         self._queried: set[Tree] = set()
 
     def result(self) -> IndependentTests | Declined:
-        submit = Action("submit", self._submit, {"summary": str}, described_as="submit-tests")
+        submit = Action(
+            "submit", self._submit, {"summary": str}, {"stated": str}, described_as="submit-tests"
+        )
         outcome = Conversation(self._model, self._desk, Role("tester", self._opening, [submit], STEPS)).hold()
         assert isinstance(outcome, IndependentTests | Declined)
         return outcome
@@ -78,12 +80,13 @@ class _Writing:
         task = render("test-task", issue=quoted(self._issue, part_limit(room)))
         return "\n\n".join([task, *surroundings(self._desk, self._locations, room // 2)])
 
-    def _submit(self, desk: Desk, summary: str) -> str:
+    def _submit(self, desk: Desk, summary: str, stated: str = "") -> str:
         base = desk.context.base
         written = [path for path in changed_paths(base, desk.tree) if path in desk.tree]
         files = {path: desk.tree.read(path) for path in written if roles_of(base).is_test(path)}
         tree = base.edited(files)
         tests, run = self._on_the_base(files, tree)
+        tests = _with_further(tests, stated)
         if slips := [test for test in tests.failing if self._is_slip(test, run)]:
             raise Misuse(render("test-slips", failures=_failures(desk, run, slips)))
         has_trial_fix = any(path in base and roles_of(base).is_product_code(path) for path in written)
@@ -120,6 +123,20 @@ class _Writing:
         run = tests.run_on(trial_fix, self._runner)
         if unmet := tests.not_passed_in(run):
             raise Misuse(render("test-unmet", failures=_failures(self._desk, run, unmet)))
+
+
+def _with_further(tests: IndependentTests, stated: str) -> IndependentTests:
+    """`stated` names the tests of the issue's own cases. Where it is empty, they all are."""
+    names = {function_of(word).rpartition("::")[2] for word in re.split(r"[\s,]+", stated) if word}
+    if not names:
+        return tests
+    named = {test: function_of(test).rpartition("::")[2] for test in (*tests.failing, *tests.passing)}
+    if unknown := names.difference(named.values()):
+        raise Misuse(f"Not kept: `stated` names {min(unknown)}, which is none of the new tests that ran.")
+    further = tuple(test for test, name in named.items() if name not in names)
+    if set(tests.failing).issubset(further):
+        raise Misuse("Not kept: every test in `stated` passes on the project as it was.")
+    return replace(tests, further=further)
 
 
 def _among(wanted: list[str], tests: list[str]) -> tuple[str, ...]:

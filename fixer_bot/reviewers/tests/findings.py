@@ -97,7 +97,7 @@ class Findings:
         if corrects(judged.test, judged.message, issue, is_fixed=self.fixes_example):
             return
         found = self._finding("tests/expectation-changed", judged)
-        yield replace(found, needs_approval=self.context.author != "person")
+        yield replace(found, needs_approval=self.context.author != "person", test=judged.test)
 
     def _failing(self, failure: Regression) -> Finding:
         is_old_file = not is_single_test(failure.test) and failure.test in self.change.base

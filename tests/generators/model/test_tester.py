@@ -11,6 +11,7 @@ from fixer_bot.generators.shipping import WithIndependentTests
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Review
 from fixer_bot.reviewers.independent import Independent, IndependentTests
+from fixer_bot.reviewers.panel import built_in, review_change
 from tests.generators.model.test_generator import CART, FIX, FIXED, SUBMIT, VAGUE, edit
 from tests.model_server import ModelServer, block, calls, failure
 
@@ -113,3 +114,44 @@ def test_why_a_test_fails(message, traceback, is_reported, is_slip):
     issue = "`cart.total` raises KeyError, and should take `rounding`."
     assert testing.is_reported(message, issue) == is_reported
     assert testing.is_slip(message, traceback, issue) == is_slip
+
+
+BOTH = TEST + "\n\ndef test_tax():\n    assert total(5, 1) == 6\n"
+TAX, REFUND = "test_cart.py::test_tax", "test_cart.py::test_refund"
+SPLIT = IndependentTests({"test_cart.py": BOTH.encode()}, (REFUND, TAX), (), further=(REFUND,))
+
+
+def test_the_writer_says_which_tests_are_of_the_issues_own_cases(context):
+    mistaken = written(BOTH) + "\n<stated>test_taxes</stated>"
+    with ModelServer(mistaken, f"<submit>Both.</submit><stated>{TAX}</stated>") as writer:
+        tests = testing.Tester(writer.model(), is_required=True).write(context)
+    assert "`stated` names test_taxes" in writer.last_said(1)
+    assert (set(tests.failing), tests.further) == ({TAX, REFUND}, (REFUND,))
+
+
+@pytest.mark.parametrize("mends", [True, False])
+def test_a_further_case_only_warns_and_the_fixer_is_shown_it_once(context, mends):
+    half = calls(
+        edit("- tax", "+ abs(tax)"),
+        edit("", TEST.replace("-1", "-0").replace("4", "5"), "test_own.py"),
+        SUBMIT,
+    )
+    answer = calls(edit("abs(tax)", "tax"), SUBMIT) if mends else calls(SUBMIT)
+    with ModelServer(half, answer) as fixer:
+        (attempt,) = revised(context, ModelGenerator(fixer.model()), lambda context: SPLIT).attempts
+    assert "assert total(5, -1) == 4" in fixer.last_said(1)
+    assert [found.rule for found in attempt.findings] == ([] if mends else ["independent/further-case"])
+    (proof,) = attempt.review.proof
+    assert (attempt.review.passed, REFUND in proof.detail) == (True, mends)
+
+
+@pytest.mark.parametrize("file", ["test_cart.py", "test_other.py"])
+def test_an_old_expectation_that_the_writer_corrects_too_holds_nothing(project, file):
+    old = TEST.replace("== 4", "== 6")
+    context = project.commit({"cart.py": CART, "test_cart.py": old}).context(VAGUE, run=True)
+    candidate = context.base.edited({"cart.py": FIXED.encode(), "test_cart.py": TEST.encode()})
+    tests = IndependentTests({file: TEST.encode()}, (f"{file}::test_refund",), ())
+    reviewers = [*built_in(["tests"]), Independent(lambda context: tests)]
+    review = review_change(Change.between(context.base, candidate), context, reviewers)
+    assert [found.rule for found in review.findings] == ["tests/expectation-changed"]
+    assert bool(review.holds) == (file != "test_cart.py")

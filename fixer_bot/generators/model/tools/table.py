@@ -54,5 +54,6 @@ def requests_in(answer: Answer) -> list[tuple[str, Json]]:
     if submits:
         summary = "".join(answer.arguments("submit")[:1]) or answer.summary
         dispute = " ".join(answer.arguments("dispute")) or None
-        requests.append(("submit", {"summary": summary, "dispute": dispute}))
+        stated = " ".join(answer.arguments("stated")) or None
+        requests.append(("submit", {"summary": summary, "dispute": dispute, "stated": stated}))
     return requests
