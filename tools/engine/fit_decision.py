@@ -27,6 +27,8 @@ from fixer_bot.generators.engine.weighing.merits import WEIGHTS, Coincidence
 Array = NDArray[np.float64]
 
 FIRST_GUESS = {
+    "at_the_raise": 0.0,
+    "invents_a_condition": 0.0,
     "outputs_lost": -1.6,
     "yes_or_no": -0.7,
     "no_value_to_check": -0.5,

@@ -51,6 +51,7 @@ def _described(survivor: Survivor, is_right: bool) -> dict[str, Any]:
     return {
         "summary": survivor.candidate.summary,
         "prior": survivor.candidate.prior,
+        "suspicion": edit.site.suspicion,
         "way": f"{edit.kind} at {edit.site.source.path}:{edit.site.statement.lineno}",
         "merits": vars(survivor.merits),
         "doubt": survivor.doubt and survivor.doubt.reason,

@@ -10,6 +10,7 @@ from string import punctuation
 from fixer_bot.generators.engine.edits import precedence
 from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
+from fixer_bot.generators.engine.edits.tokens import is_text, tokens_in
 from fixer_bot.python.names import last_name
 
 _CONFUSED_NUMBERS = ({1000, 1024}, {12, 24, 60}, {365, 366, 360}, {8, 10, 16}, {60, 100, 3600}, {127, 255})
@@ -228,7 +229,8 @@ def characters(node: ast.Constant, site: Site) -> Iterator[Edit]:
     ('return a == "yes"', 'return a in ("yes", "on")'),
     ("f(re.M)\nreturn a == re.I", "f(re.M)\nreturn a in (re.I, re.M)"),
     ("return a in [1, 2, 3]", "return a in [1, 3]"),
-    code='f("on")',
+    ('return a in ["de", "van"]', 'return a in ["de", "van", "al"]'),
+    code='f("on", "Ali Al Said")',
 )
 def elements(node: ast.expr, site: Site) -> Iterator[Edit]:
     """Add or remove an element."""
@@ -239,12 +241,12 @@ def elements(node: ast.expr, site: Site) -> Iterator[Edit]:
             test = f"{site.code(left)} {'in' if isinstance(operator, ast.Eq) else 'not in'}"
             for new, odds in _further_elements([only], site):
                 yield site.replace(node, f"{test} ({site.code(only)}, {new})", odds / 2)
-        case ast.List(items) | ast.Tuple(items) | ast.Set(items) if 0 < len(items) <= _LONGEST_COLLECTION:
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items) if items:
             end = site.source.end(items[-1])
             for new, odds in _further_elements(items, site):
                 yield site.splice(end, end, _separator(items, site) + new, odds)
             fewest = 2 if isinstance(node, ast.Tuple) else 1  # a tuple of one would need its comma
-            if len(items) > fewest:
+            if fewest < len(items) <= _LONGEST_COLLECTION:
                 yield from (site.remove(item, items, 0.1) for item in items)
 
 
@@ -264,7 +266,11 @@ def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, floa
         if site.types(items[-1]) == {"str"}:
             texts = {text: 0.3 for text, near in constants_near(site, str).items() if near == 1}
             texts |= dict.fromkeys(site.known.symptom.quoted, 1)
-            if all(len(str(getattr(item, "value", ""))) == 1 for item in items):
+            values = [str(getattr(item, "value", "")) for item in items]
+            if len(values) > 1 and all(value.islower() for value in values):  # a list of words
+                said = re.findall(r"[^\W\d]{2,}", " ".join(site.known.symptom.quoted).lower())
+                texts = dict.fromkeys(said, 0.5) | texts
+            if all(len(value) == 1 for value in values):
                 texts = {text: odds for text, odds in texts.items() if len(str(text)) == 1}
                 texts.update(site.known.symptom.characters.items())
                 total = _ADDED_CHARACTER
@@ -278,3 +284,21 @@ def _further_elements(items: list[ast.expr], site: Site) -> list[tuple[str, floa
     for item in items:
         options.pop(site.source.code(item), None)
     return shared(options, total)
+
+
+@kind(
+    ast.Constant,
+    ('return ["a", "b" "c"]', 'return ["a", "b", "c"]'),
+    ('return a in ("yes")', 'return a in ("yes",)'),
+)
+def missing_comma(node: ast.Constant, site: Site) -> Iterator[Edit]:
+    """Add a missing comma."""
+    if not isinstance(node.value, str):
+        return
+    text, start, end = site.source.text, site.source.start(node), site.source.end(node)
+    parent = site.parent(node)
+    if isinstance(parent, ast.List | ast.Tuple | ast.Set):
+        pieces = [token for token in tokens_in(text, start, end) if is_text(token.text)]
+        yield from (site.splice(piece.end, piece.end, ",", 2) for piece in pieces[:-1])
+    elif isinstance(parent, ast.Compare | ast.Assign) and text[start - 1] + text[end : end + 1] == "()":
+        yield site.splice(end, end, ",", 2)

@@ -53,6 +53,7 @@ _CONFUSED = [
         "unquote unquote_plus",
         "dirname basename",
         "abspath realpath normpath",
+        "commonprefix commonpath",
         "exists isfile isdir",
         "weekday isoweekday",
         "now utcnow",

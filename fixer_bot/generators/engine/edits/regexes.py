@@ -45,6 +45,7 @@ def _is_pattern(node: ast.expr, body: str, site: Site) -> bool:
     (r'return re.match(r"\d.\d", a)', r'return re.match(r"\d\.\d", a)'),
     (r'return re.match(r"v\d", a)', r'return re.match(r"v\d+", a)'),
     (r'return re.match(r"[a-z]+", a)', r'return re.match(r"[a-z_]+", a)'),
+    (r'return re.match(r"1[1-2]\b", a)', r'return re.match(r"1[0-2]\b", a)'),
     (r'return re.match(r"\d{2}", a)', r'return re.match(r"\d{1,2}", a)'),
     (r'return re.match(r"\d+", a)', r'return re.match(r"\d+$", a)'),
     code='f("a_b")',
@@ -109,6 +110,10 @@ def _of_class(token: str, site: Site) -> Iterator[_Change]:
         further += [(letters, 0.2) for letters in ("a-z", "A-Z", "0-9") if letters not in token]
         further += [(letters.swapcase(), 0.4) for letters in ("a-f", "A-F") if letters in token]
         yield from (_Change(end, end, new, odds) for new, odds in further)
+        for digits in re.finditer(r"\d-\d", token):
+            for at in (digits.start(), digits.end() - 1):
+                beside = (digit for digit in (int(token[at]) - 1, int(token[at]) + 1) if digit in range(10))
+                yield from (_Change(at, at + 1, str(digit), 0.3) for digit in beside)
         for member in re.finditer(r"\w-\w|\\\\?.|[^^]", token[1:-1]):
             yield _Change(member.start() + 1, member.end() + 1, "", 0.08)
 

@@ -1,6 +1,7 @@
 """Code borrowed from elsewhere in the file: what is missing here is often right a few lines away."""
 
 import ast
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -8,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from fixer_bot.generators.engine.edits.conditions import is_in_reach
-from fixer_bot.generators.engine.edits.kinds import kind, shared
+from fixer_bot.generators.engine.edits.kinds import kind, likeness, shared
 from fixer_bot.generators.engine.edits.site import Edit, Site
 from fixer_bot.python.source import Source, assigned, names_in, opens, own_nodes
 from fixer_bot.python.syntax import Function
@@ -105,6 +106,39 @@ def borrow_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
     yield from (site.insert_before(code, odds) for code, odds in shared(above, 0.6, most=8))
     if not isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
         yield from (site.insert_after(code, odds) for code, odds in shared(below, 0.6, most=8))
+
+
+@kind(
+    ast.stmt,
+    (
+        "def g(x):\n    if callable(x):\n        x = x()\nreturn f(a)",
+        "def g(x):\n    if callable(x):\n        x = x()\nif callable(a):\n    a = a()\nreturn f(a)",
+    ),
+)
+def adapt_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
+    """Put a variable right, as other code does with its own."""
+    if not site.stands_alone:
+        return
+    used = [name for name in site.variables if name in names_in(own_nodes(node)) - {"self", "cls"}]
+    options: dict[str, float] = defaultdict(float)
+    for source in site.known.sources.values():
+        for donor, theirs, code in _corrections(source):
+            if works_here(donor, site, [theirs]):
+                for ours in used:
+                    adapted = re.sub(rf"(?<![\w.]){theirs}\b", ours, code)
+                    options[adapted] += (0.3 + likeness(ours, theirs)) * (1 if source is site.source else 0.3)
+    yield from (site.insert_before(code, odds) for code, odds in shared(options, 0.4, most=6))
+
+
+@lru_cache(maxsize=64)
+def _corrections(source: Source) -> list[tuple[ast.stmt, str, str]]:
+    """Statements such as `if callable(x): x = x()`, each with its variable and its text."""
+    found: list[tuple[ast.stmt, str, str]] = []
+    for node, _, code in _short_statements(source):
+        match node:
+            case ast.If(test, [ast.Assign([ast.Name(name)])], []) if name in _reads(test):
+                found.append((node, name, code))
+    return found
 
 
 def _like_a_neighbour(node: ast.stmt, donor: ast.stmt, step: int, source: Source) -> float:

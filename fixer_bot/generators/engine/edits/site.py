@@ -84,6 +84,7 @@ class Edit:
     splices: tuple[Splice, ...]
     odds: float = 1.0
     kind: str = ""
+    was_a_sketch: bool = False
 
     @property
     def is_sketch(self) -> bool:
@@ -101,7 +102,7 @@ class Edit:
     def filled(self, when: str, unless: str, odds: float = 1.0) -> Edit:
         """The sketch with its condition, given along with its negation."""
         splices = (s._replace(text=s.text.replace(WHEN, when).replace(UNLESS, unless)) for s in self.splices)
-        return replace(self, splices=tuple(splices), odds=self.odds * odds)
+        return replace(self, splices=tuple(splices), odds=self.odds * odds, was_a_sketch=True)
 
     def needing(self, module: str) -> Edit:
         """The edit with an import of the module, where the file lacks one."""

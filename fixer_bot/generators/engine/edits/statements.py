@@ -9,7 +9,6 @@ from fixer_bot.generators.engine.edits.kinds import kind
 from fixer_bot.generators.engine.edits.site import Edit, Site
 from fixer_bot.python.names import last_name
 from fixer_bot.python.source import Splice, is_docstring, names_in
-from fixer_bot.python.syntax import Function
 
 _Compound = ast.If | ast.For | ast.While | ast.With
 _Exit = ast.Return | ast.Raise | ast.Break | ast.Continue
@@ -154,27 +153,6 @@ def indentation(node: ast.stmt, site: Site) -> Iterator[Edit]:
             yield site.enclose("else:", odds=0.15)
     if after and isinstance(after[0], _Compound):
         yield moved(after[0].body[0], _ABOVE, 0.15)
-
-
-@kind(
-    Function,
-    ("def g(x=[]):\n    return x", "def g(x=None):\n    if x is None:\n        x = []\n    return x"),
-)
-def mutable_default(node: Function, site: Site) -> Iterator[Edit]:
-    """Stop calls from sharing a mutable default."""
-    first = next((each for each in node.body if not is_docstring(each)), None)
-    for parameter, default in zip(node.args.args[::-1], node.args.defaults[::-1], strict=False):
-        if first and (
-            isinstance(default, ast.List | ast.Dict | ast.Set) or last_name(default) in ("set", "dict")
-        ):
-            at, name = site.source.rows(first)[0], parameter.arg
-            fresh = site.indented(f"if {name} is None:\n\t{name} = {site.code(default)}", like=first)
-            splices = [*site.replace(default, "None").splices, Splice(at, at, fresh)]
-            if parameter.annotation:
-                splices += site.replace(
-                    parameter.annotation, f"{site.code(parameter.annotation)} | None"
-                ).splices
-            yield Edit(site, tuple(splices), 2)
 
 
 @kind(ast.Assign, ("self.a = a", "self.a = a\nself.b = b"))

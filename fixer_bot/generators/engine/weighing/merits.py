@@ -17,6 +17,9 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 class Merits:
     """Each is true or false, or a share from 0 to 1, unless it says otherwise."""
 
+    # The edit
+    at_the_raise: bool = False  # it edits the statement where the example's exception comes from
+    invents_a_condition: bool = False
     # The example
     outputs_lost: float = 0  # of those that the issue shows in passing
     yes_or_no: bool = False

@@ -67,6 +67,8 @@ class Vetter:
         reaching = len(self._tests.reach(candidate.lines))
         merits = replace(
             self._from_variations(candidate, contrast),
+            at_the_raise=any(edit.site.raises for edit in candidate.edits),
+            invents_a_condition=any(edit.was_a_sketch for edit in candidate.edits),
             outputs_lost=outputs_lost,
             unasked_changes=bool(unasked),
             removes_code=removes_code,
