@@ -256,3 +256,10 @@ def test_a_reported_code_is_found_and_fixed_alone_though_it_is_not_selected(proj
     findings = findings_in(context.base, ["a.py"], context)
     assert [each.rule for each in findings] == ["lint/F401", "lint/C408"]
     assert autofixed(context.base, findings[1:], context).read("a.py") == b"import os\r\nA = {}\r\n"
+
+
+def test_a_file_that_moves_with_its_exemption_is_judged_on_its_new_lines(project):
+    config = 'lint.select = ["F"]\nlint.per-file-ignores."{}" = ["F401"]\n'
+    before = {"ruff.toml": config.format("old.py"), "old.py": "import os\n" + CLEAN + OTHER}
+    after = {"ruff.toml": config.format("new.py"), "old.py": None, "new.py": before["old.py"] + "import re\n"}
+    assert found(project, before, after) == [("lint/F401", "error", "new.py", 8)]

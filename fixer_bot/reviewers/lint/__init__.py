@@ -55,11 +55,25 @@ def _lintable(tree: Tree, change: Change) -> list[str]:
 def compared(change: Change, ruff: Ruff) -> Comparison[Violation]:
     """The violations in the changed files. The base is checked only if the candidate has some."""
     new = ruff.check(change.candidate, _lintable(change.candidate, change))
-    old = ruff.check(change.base, _lintable(change.base, change)) if new else []
+    old = _old_violations(change, ruff) if new else []
     comparison = diagnostics.compare(old, new, change)
     unread = {each.path for each in old} - {each.path for each in old if each.code not in FATAL}
     own = set(diagnostics.on_own_lines(comparison.new, change, unread))
     return replace(comparison, new=[each for each in comparison.new if each in own or each.code in FATAL])
+
+
+def _old_violations(change: Change, ruff: Ruff) -> list[Violation]:
+    """A file that moves as the configuration changes may take an exemption along, which the base's lacks.
+
+    So its old text is judged in its new place, and only what the change writes there can be new.
+    """
+    files = _lintable(change.base, change)
+    renamed = (file for file in change.files if file.path != file.old_path and file.old_path in files)
+    moved = {file.path: file for file in renamed if ruff.setup(file.path).config in change.paths}
+    origins = {path: file.old_path for path, file in moved.items()}
+    tree = change.base.edited({path: file.old for path, file in moved.items()}) if moved else change.base
+    found = ruff.check(tree, [*(path for path in files if path not in origins.values()), *moved])
+    return [replace(each, path=origins.get(each.path, each.path)) for each in found]
 
 
 def findings_in(tree: Tree, paths: Sequence[str], context: Context) -> list[Finding]:

@@ -12,7 +12,9 @@ from fixer_bot.reviewers.types.mypy import Error
 from fixer_bot.settings import rulebook
 
 # What mypy makes of mixed values, or of a variable that starts out empty.
-_GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| |\*\*dict\[")
+_GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| ")
+# mypy takes each value of a `**dict` to go to every parameter, and widens a constant's literal to its class.
+_WIDENED = re.compile(r'"\*\*dict\[|type "(str|int|bool)"; expected "Literal\[')
 _CONTAINER_METHOD = re.compile(r' of "(list|set|dict|deque|Mutable\w+)"')
 _RAISES = {
     "import": "ImportError|ModuleNotFoundError",
@@ -52,10 +54,14 @@ class Site:
             return True
         if error.code.startswith("import"):
             return absence.module_is_missing(error, base, self._tree)
+        if error.code == "call-arg":
+            return not absence.constructor_is_unseen(error, self._tree)
+        if error.code == "override":
+            return not absence.overrides_a_library(error, self._tree)
         if error.code != "attr-defined":
             return True
         if error.message.startswith("Module"):
-            return absence.name_is_missing(error, base)
+            return absence.name_is_missing(error, base, self._tree)
         is_declared = self._is_typed_code and trusts_annotations
         return is_declared or absence.attribute_is_missing(error, base, self._tree)
 
@@ -69,10 +75,12 @@ class Site:
         is_of_a_module = error.code == "attr-defined" and error.message.startswith("Module")
         if error.code.startswith("import") or is_of_a_module:
             return True
+        if _WIDENED.search(error.message):
+            return False
         if error.code == "assignment":
             return trusts_annotations and self._assigns_to_declared()
         if self._is_typed_code and trusts_annotations:
-            return '"**dict[' not in error.message  # mypy takes each value of it to go to every parameter
+            return True
         if error.code in codes["wrong-anywhere"]:
             return error.code != "call-arg" or not self._calls_a_variable()
         if not trusts_annotations and error.code != "attr-defined":

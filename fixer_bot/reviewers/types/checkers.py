@@ -168,21 +168,25 @@ class Configured:
 def configured_for(path: str, context: Context) -> list[Configured]:
     """The checkers that the project's environment has, each with its nearest configuration above a file."""
     found: dict[str, Configured] = {}
-    for checker in CHECKERS:
+    for configured in _nearest(path, context.base):
+        checker = configured.checker
         if not toolchain.program(context.python, checker.name) or checker.own_file in found:
             continue
-        if config := next(_configs(checker, path, context.base), None):
-            configured = Configured(checker, config)
-            if not own_commands(context.base, checker.name, configured.folder).check_nothing:
-                found[checker.own_file] = configured
+        if not own_commands(context.base, checker.name, configured.folder).check_nothing:
+            found[checker.own_file] = configured
     return list(found.values())
 
 
 def is_left_out(path: str, base: Tree) -> bool:
     """Whether the project configures a checker, installed here or not, and none of them looks at the file."""
-    nearest = ((checker, next(_configs(checker, path, base), None)) for checker in CHECKERS)
-    configured = [Configured(checker, config) for checker, config in nearest if config]
+    configured = list(_nearest(path, base))
     return bool(configured) and not any(each.looks_at(path, base) for each in configured)
+
+
+def _nearest(path: str, base: Tree) -> Iterator[Configured]:
+    for checker in CHECKERS:
+        if config := next(_configs(checker, path, base), None):
+            yield Configured(checker, config)
 
 
 def _configs(checker: Checker, path: str, base: Tree) -> Iterator[str]:

@@ -178,7 +178,7 @@ class Mypy:
         line, code = max(int(match["line"] or 1), 1), match["code"]
         data = next(self._context.base.objects.read([held[path].blob])) if path in held else b""
         span = (int(match["column"] or 0), int(match["end_line"] or 0), int(match["end_column"] or 0))
-        fatal = code in (None, "syntax") and "type: ignore" not in match["message"]
+        fatal = code in (None, "syntax") and not re.search(r"(?i)type:? ignore", match["message"])
         return Error(
             f"types/{code or 'syntax'}", path, line, match["message"], source_line(data, line), span, fatal
         )

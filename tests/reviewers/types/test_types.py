@@ -262,3 +262,40 @@ def test_what_the_projects_own_mypy_passes_is_passed_but_for_likely_bugs(project
         ("no-untyped-def", "warning", "shop/new.py:3"),  # the base breaks this rule ten times
         ("union-attr", "warning", "shop/new.py:4"),  # the project's mypy doesn't read `__init__`
     ]
+
+
+def test_what_mypy_only_fails_to_see_is_no_likely_bug(project):
+    library = dedent("""\
+        import dataclasses
+        from typing import Literal
+        def open_ended(cls): return cls
+        @open_ended
+        @dataclasses.dataclass
+        class Open:
+            size: int = 0
+        @dataclasses.dataclass
+        class Closed:
+            size: int = 0
+            def grow(self, by: int) -> None: ...
+        def send(kind: Literal["a", "b"]) -> None: ...
+    """)
+    user = dedent("""\
+        from shop.ignored import helper
+        from shop.library import Closed, Open, send
+        KIND = "a"
+        def use() -> None:
+            Open(colour=1)
+            Closed(colour=1)  # blocks
+            send(KIND)
+            send("c")  # blocks
+        class Frozen(dict[str, int]):
+            def copy(self, deep: bool) -> "Frozen": return self
+        class Fixed(Closed):
+            def grow(self) -> None: ...  # blocks
+    """)
+    ignored = "# Licence\n\n# type: ignore[reportArgumentType]\n\ndef helper(): ...\n"
+    before = {"shop/__init__.py": "", "shop/library.py": library}
+    findings = found(project, before, {"shop/user.py": user, "shop/ignored.py": ignored})
+    lines = [number for number, line in enumerate(user.split("\n"), 1) if "# blocks" in line]
+    blocking = {place for _, severity, place in findings if severity == "error"}
+    assert blocking == {f"shop/user.py:{number}" for number in lines}
