@@ -82,8 +82,10 @@ def is_own(path: str, tree: Tree) -> bool:
 @lru_cache(maxsize=16)
 def _roots(tree: Tree) -> tuple[str, ...]:
     modules = [path for path in tree if is_python(path)]
-    holders = {path.rpartition("/")[0] for path in modules}
-    folders = {above[:-1] for holder in holders for above in folders_above(f"{holder}/")}
+    folders: set[str] = set()
+    inner = set(modules)
+    while inner := {path.rpartition("/")[0] for path in inner} - folders:
+        folders |= inner
     plain = {folder for folder in folders if folder and f"{folder}/__init__.py" not in tree}
     roots = plain.intersection(_declared_roots(tree))
     roots.update(_roots_by_use(tree, modules, plain - roots, roots))
@@ -113,7 +115,8 @@ def _roots_by_use(tree: Tree, modules: list[str], plain: set[str], known: set[st
         and is_own(f"{folder}/", tree)
     }
     inside: dict[str, list[str]] = defaultdict(list)
-    for path in modules if candidates else ():
+    within = tuple(f"{folder}/" for folder in candidates)
+    for path in (path for path in modules if path.startswith(within)):
         for above in folders_above(path):
             if above[:-1] in candidates and tree[path].is_file:
                 inside[above].append(path)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from fixer_bot.python.syntax import Function
 
-_OWN_SCOPES = (ast.Lambda, ast.comprehension)
+_BINDS_ELSEWHERE = (ast.stmt, ast.Lambda, ast.comprehension)
 
 
 def last_name(node: ast.AST) -> str:
@@ -48,7 +48,7 @@ def bound_by(statement: ast.stmt) -> list[str]:
         if name := _bound_at(node):
             found.append(name)
         children = ast.iter_child_nodes(node)
-        waiting += [child for child in children if not isinstance(child, (ast.stmt, *_OWN_SCOPES))]
+        waiting += [child for child in children if not isinstance(child, _BINDS_ELSEWHERE)]
     return found
 
 

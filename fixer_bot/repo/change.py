@@ -16,7 +16,7 @@ from fixer_bot.folders import temporary_folder
 from fixer_bot.repo.git import Git, to_bytes
 from fixer_bot.repo.tree import SUBMODULE, Entry, Tree
 
-_DIFF = ("diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv")
+_DIFF = ("diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 # After `@@` git quotes the start of some earlier line, which may be half a secret. A definition's name stays.
 _HEADING = re.compile(r"(?m)^(?P<ranges>@@ [-+\d, ]+ @@)(?P<definition> (?:async def|def|class) \w+)?.*$")
 
@@ -139,6 +139,11 @@ def _changed_files(base: Tree, candidate: Tree) -> Iterator[FileChange]:
         old_path = next(fields)
         path = next(fields) if status.startswith("R") else old_path
         rows.append((path, old_path, Entry(old_mode, old_blob), Entry(new_mode, new_blob)))
+    differing: dict[str, Entry | None] = {
+        old_path: None for _, old_path, old, _ in rows if old.mode != "000000"
+    }
+    differing |= {path: new for path, _, _, new in rows if new.mode != "000000"}
+    candidate.is_like(base, differing)
     blobs = [side.blob for row in rows for side in row[2:] if side.mode not in ("000000", SUBMODULE)]
     contents = dict(zip(blobs, base.objects.read(blobs), strict=True))
 

@@ -37,7 +37,6 @@ class Objects:
         self.git = git.using(GIT_OBJECT_DIRECTORY=str(self.folder), GIT_INDEX_FILE=str(folder / "no-index"))
         self._names = itertools.count()
         self._recent: dict[str, bytes] = {}
-        self.rows: dict[str, tuple[str, Entry]] = {}  # of `ls-tree`, each with its path and entry
 
     def read(self, blobs: Iterable[str]) -> Iterator[bytes]:
         """The contents of blobs, in order."""
@@ -91,17 +90,28 @@ class Tree(Mapping[str, Entry]):
     def __init__(self, objects: Objects, id: str) -> None:
         self.objects = objects
         self.id = id
+        self._likeness: tuple[Tree, Mapping[str, Entry | None]] | None = None
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        rows = self.objects.git.fields("ls-tree", "-r", "-z", self.id)
-        # Two trees have most rows in common, and reading thousands again shows in the hook's time.
-        known = self.objects.rows
-        for row in rows:
-            if row not in known:
-                about, _, path = row.partition("\t")
-                known[row] = (path, Entry(about[:6], about.rpartition(" ")[2]))
-        return dict(map(known.__getitem__, rows))
+        if self._likeness is None:
+            rows = (row.partition("\t") for row in self.objects.git.fields("ls-tree", "-r", "-z", self.id))
+            # Each is "MODE TYPE BLOB".
+            return {path: Entry(about[:6], about[-len(self.id) :]) for about, _, path in rows}
+        other, differing = self._likeness
+        entries = dict(other.entries)
+        for path, entry in differing.items():
+            if entry:
+                entries[path] = entry
+            else:
+                del entries[path]
+        has_new_paths = not differing.keys() <= other.entries.keys()
+        return {path: entries[path] for path in sorted(entries, key=to_bytes)} if has_new_paths else entries
+
+    def is_like(self, other: Tree, differing: Mapping[str, Entry | None]) -> None:
+        """Note all that differs from another tree, which spares listing thousands of files again."""
+        if other._likeness is None:
+            self._likeness = (other, differing)
 
     def __getitem__(self, path: str) -> Entry:
         return self.entries[path]

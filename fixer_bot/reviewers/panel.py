@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from dataclasses import dataclass, replace
 from importlib import import_module
-from threading import TIMEOUT_MAX, Thread
+from threading import TIMEOUT_MAX, Event, Thread
 
 from fixer_bot import processes
 from fixer_bot.budget import Budget
@@ -17,10 +17,12 @@ from fixer_bot.python.generated import generated_files
 from fixer_bot.repo import paths
 from fixer_bot.repo.change import Change
 from fixer_bot.results import Finding, Review, Verdict
+from fixer_bot.reviewers.toolchain import under_way
 from fixer_bot.settings import rulebook
 from fixer_bot.settings.roster import ROSTER, Traits, traits_of
 from fixer_bot.text import suggestion
 
+_HEAD_START = 0.3  # seconds at most; reviewers share one interpreter, so mypy starts sooner if the rest wait
 _GRACE = 5  # seconds for a reviewer to wind up, once its tools have been stopped
 _LATE = Verdict(detail="it ran past the time limit; raise --time-limit", ran="error", over_budget=True)
 
@@ -121,17 +123,23 @@ def _side_by_side(
     family = processes.children.get(processes.Children())
     answers: list[Future[Verdict]] = [Future() for _ in reviewers]
     asked = list(zip(reviewers, answers, strict=True))
+    is_under_way = Event()
 
     def work(reviewer: Reviewer, answer: Future[Verdict]) -> None:
         processes.children.set(family)
+        under_way.set(is_under_way)
         try:
             answer.set_result(ask(reviewer))
         except BaseException as error:
             answer.set_exception(error)
+        finally:
+            is_under_way.set()
 
     try:
         for reviewer, answer in sorted(asked, key=lambda pair: not traits_of(pair[0].name).slow):
             Thread(target=contextvars.copy_context().run, args=(work, reviewer, answer), daemon=True).start()
+            if traits_of(reviewer.name).slow:
+                is_under_way.wait(_HEAD_START)
         done, _ = wait(answers, min(max(0, budget.seconds_left) + _GRACE, TIMEOUT_MAX), FIRST_EXCEPTION)
         return [
             answer.result() if answer in done else replace(_LATE, name=reviewer.name)

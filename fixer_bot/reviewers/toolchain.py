@@ -3,13 +3,17 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
+from threading import Event
 
 from fixer_bot import processes
 from fixer_bot.errors import CannotFinish
 from fixer_bot.repo.tree import Entry, Tree
 from fixer_bot.running.interpreter import Interpreter
+
+# Set when a slow reviewer has only to wait for its tool, so that the other reviewers may begin.
+under_way: ContextVar[Event] = ContextVar("under_way")
 
 
 class CheckerFailed(CannotFinish):
@@ -44,5 +48,5 @@ def environment_without(*prefixes: str) -> dict[str, str]:
     return {name: value for name, value in processes.environment().items() if not name.startswith(prefixes)}
 
 
-def entries(tree: Tree, wanted: Callable[[str], bool]) -> dict[str, Entry]:
-    return {path: entry for path, entry in tree.entries.items() if wanted(path)}
+def entries(tree: Tree, endings: tuple[str, ...]) -> dict[str, Entry]:
+    return {path: entry for path, entry in tree.entries.items() if path.endswith(endings)}

@@ -31,7 +31,7 @@ class Traits:
     mended_by_undoing: bool = False
     # The flag that names its model.
     flag: str = ""
-    # It is started before the others.
+    # It is started before the others, which wait until its tool is running.
     slow: bool = False
 
 

@@ -5,6 +5,7 @@ import pytest
 from fixer_bot.errors import BadInput, CannotFinish
 from fixer_bot.repo.change import Change, Hunk
 from fixer_bot.repo.repository import open_repository
+from fixer_bot.repo.tree import SUBMODULE, Entry, Tree
 
 AWKWARD = ["-dash.py", "with space.py", "é/日本.py", 'quo"te.py', "back\\slash.py", "new\nline.py"]
 
@@ -107,3 +108,13 @@ def test_a_cache_folder_that_cannot_be_made_is_named_with_the_way_out(project, t
         open_repository(project.root),
     ):
         pass
+
+
+def test_a_tree_that_is_worked_out_from_a_change_lists_what_git_lists(project):
+    files = {"a.b": "1\n", "a/x.py": "2\n", "gone": "3\n", "moved.py": "4\n" * 9, "é": "5\n", "file": "6\n"}
+    files[".gitmodules"] = '[submodule "lib"]\npath = lib\nurl = ./lib\nignore = all\n'
+    base = project.commit(files).context().base
+    edits = {"gone": None, "moved.py": None, "a-b.py": b"4\n" * 9, "file": None, "file/in": b"", "a.b": b"7"}
+    candidate = base.objects.tree({**base.edited(edits), "lib": Entry(SUBMODULE, "1" * len(base.id))})
+    Change.between(base, candidate)
+    assert list(candidate.items()) == list(Tree(base.objects, candidate.id).items())

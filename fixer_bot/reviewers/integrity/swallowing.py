@@ -91,10 +91,11 @@ def _guards_old_code(source: ChangedModule, swallow: Swallow) -> bool:
 
 
 def _swallows(module: ast.Module) -> Iterator[Swallow]:
-    functions = [node for node in ast.walk(module) if isinstance(node, syntax.Function)]
+    nodes = list(_statements_in(module))
+    functions = [node for node in nodes if isinstance(node, syntax.Function)]
     last = {id(function.body[-1]) for function in functions}
     whole = {id(function.body[-1]): function for function in functions if len(statements(function.body)) == 1}
-    for node in ast.walk(module):
+    for node in nodes:
         if isinstance(node, ast.Try):
             for way_out in _ways_out(node.finalbody, (ast.Return, ast.Break, ast.Continue)):
                 yield Swallow(way_out.lineno, ("BaseException",), node.body, is_last_word=True)
@@ -105,6 +106,15 @@ def _swallows(module: ast.Module) -> Iterator[Swallow]:
             for manager in (item.context_expr for item in node.items):
                 if isinstance(manager, ast.Call) and last_name(manager) == "suppress":
                     yield Swallow(node.lineno, _names(ast.Tuple(manager.args)), node.body, id(node) in last)
+
+
+def _statements_in(module: ast.Module) -> Iterator[ast.AST]:
+    """In the order of `ast.walk`, without its visit to every expression."""
+    waiting: list[ast.AST] = [module]
+    for node in waiting:
+        yield node
+        for field in ("body", "handlers", "orelse", "finalbody", "cases"):
+            waiting += getattr(node, field, ())
 
 
 def _swallow_in(

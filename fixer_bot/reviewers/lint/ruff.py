@@ -14,7 +14,6 @@ from fixer_bot import processes, text
 from fixer_bot.context import Context
 from fixer_bot.errors import CannotFinish
 from fixer_bot.python import configuration
-from fixer_bot.python.roles import is_python
 from fixer_bot.repo.tree import Entry, Tree
 from fixer_bot.reviewers import toolchain
 from fixer_bot.reviewers.diagnostics import Diagnostic, source_line
@@ -134,8 +133,8 @@ class Ruff:
         held = {path: tree[path] for path in files}
         if any(self.setup(path).config for path in files):
             # Rules about imports and packages look at which other files exist.
-            held |= toolchain.entries(tree, is_python)
-            held |= toolchain.entries(self._context.base, lambda path: path.endswith(".toml"))
+            held |= toolchain.entries(tree, (".py", ".pyi"))
+            held |= toolchain.entries(self._context.base, (".toml",))
         return self._context.workspace.checkout(self._name, held | dict(_as_utf8(tree, files)), carry=False)
 
     def _rows(self, top: Path, setup: Setup, files: list[str]) -> list[dict[str, Any]]:

@@ -199,8 +199,8 @@ def _configs(checker: Checker, path: str, base: Tree) -> Iterator[str]:
 
 def complaints(configured: Configured, tree: Tree, context: Context) -> list[Complaint]:
     """All that a checker says of a tree. The answer is kept: one commit's tree is the next one's base."""
-    held = toolchain.entries(tree, lambda path: is_python(path) or path.endswith(("py.typed", ".ipynb")))
-    held |= toolchain.entries(context.base, lambda path: path.endswith((".toml", ".json")))
+    held = toolchain.entries(tree, (".py", ".pyi", "py.typed", ".ipynb"))
+    held |= toolchain.entries(context.base, (".toml", ".json"))
     site = toolchain.site_packages(context.python)
     installed = (str(context.python.executable), site and site.stat().st_mtime_ns)
     carried = [(context.repo.root / path).stat().st_mtime_ns for path in context.workspace.carried]

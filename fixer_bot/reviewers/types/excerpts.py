@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from fixer_bot.python.names import last_name
 from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.change import FileChange
 from fixer_bot.reviewers.types.edits import PLAIN_DECORATORS
@@ -19,6 +20,7 @@ from fixer_bot.reviewers.types.interface import (
 
 OLD, NEW = "__old.py", "__new.py"
 _MOST_EDITED = 50  # names; excerpts of more are no quicker to check than the file
+_PLAIN_TYPES = ("str", "bytes", "int", "float", "bool", "object", "None", "Any")
 _IMPORT = ast.Import | ast.ImportFrom
 
 
@@ -139,11 +141,11 @@ class _Side:
         ]
         if not members:
             return
-        # A subclass would lose type variables, and is no protocol.
-        is_special = any(re.search(r"\[|Protocol", ast.unparse(base)) for base in node.bases)
-        if is_special or getattr(node, "type_params", None) or len(self._base[node.name].nodes) > 1:
+        # Of several bindings of a name, mypy goes by the first.
+        first, *later = self._base[node.name].nodes
+        if not isinstance(first, ast.ClassDef) or any(isinstance(other, ast.ClassDef) for other in later):
             raise Doubt
-        yield f"class {node.name}__probe({node.name}):"
+        yield f"class {node.name}__probe({node.name}{_type_variables(node)}):"
         yield self._lines[members[0].lineno - 1][: members[0].col_offset] + "__slots__ = ()"
         siblings = {name for each in node.body for name in bound_names(each)}
         for member in members:
@@ -154,3 +156,18 @@ class _Side:
                 raise Doubt
             receiver = [each.arg for each in (*member.args.posonlyargs, *member.args.args)][:1]
             yield re.sub(r"\bsuper\(\s*\)", f"super({', '.join([node.name, *receiver])})", self._text(member))
+
+
+def _type_variables(node: ast.ClassDef) -> str:
+    """Those that a subclass must hand on: `[T]` for `class Box(Generic[T])`, and none for `list[str]`."""
+    # A subclass is no protocol, and has type parameters of its own.
+    if getattr(node, "type_params", None) or any("Protocol" in ast.unparse(base) for base in node.bases):
+        raise Doubt
+    subscripted = [base for base in node.bases if isinstance(base, ast.Subscript)]
+    for base in subscripted:
+        if last_name(base.value) == "Generic":
+            return f"[{ast.unparse(base.slice)}]"
+    parts = (part for base in subscripted for part in ast.walk(base.slice))
+    if not all(isinstance(part, ast.Tuple | ast.Load) or ast.unparse(part) in _PLAIN_TYPES for part in parts):
+        raise Doubt
+    return ""

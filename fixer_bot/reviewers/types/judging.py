@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import islice
 
 from fixer_bot import text
 from fixer_bot.context import Context
@@ -83,7 +84,8 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
     if not checked:
         return Verdict.skipped("no Python file to check")
     is_contained = set(checked) == set(modules(change.candidate, change.paths))
-    if is_contained and len(modules(change.base, change.base)) > FEW and probe.passes(change, mypy, context):
+    is_large = any(islice(filter(is_python, change.base), FEW, None))
+    if is_contained and is_large and probe.passes(change, mypy, context):
         return Verdict(detail=_detail(f"the edited parts of {text.plural(len(checked), 'file')}", mypy))
     verdict = _compared(change, checked, mypy, context)
     if left_out := list(filter(is_wanted, users.left_out)):

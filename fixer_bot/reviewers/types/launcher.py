@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
+from threading import Event
 
 from fixer_bot import processes
 from fixer_bot.context import Context
@@ -48,6 +49,7 @@ class Launcher:
             and toolchain.minor_version(context.python) == sys.version_info.minor
         )
         job = json.dumps([arguments, str(cwd), search, str(self.site) if borrows and self.site else ""])
+        toolchain.under_way.get(Event()).set()
         try:
             done = self._by_resident(job.encode(), timeout, plugins)
             return done or self._by_process(job.encode(), timeout)

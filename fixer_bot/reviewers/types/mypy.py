@@ -87,9 +87,9 @@ class Mypy:
             if not self.package(path).excludes(path):
                 groups[self.package(path)].append(name)
         found = []
+        versions = versions_in(tree.entries)
         for package, members in groups.items():
             both = Caches(self._context, package, self._flags)
-            versions = versions_in(tree.entries)
             both.catch_up("base", versions if side == "base" else versions_in(self._context.base.entries))
             if side == "candidate":
                 both.catch_up(side, versions)
@@ -104,10 +104,10 @@ class Mypy:
 
     def _held(self, tree: Tree, package: Package) -> dict[str, Entry]:
         base = self._context.base
-        held = toolchain.entries(tree, lambda path: is_python(path) or path.endswith("py.typed"))
+        held = toolchain.entries(tree, (".py", ".pyi", "py.typed"))
         if package.listed("plugins"):  # Django's imports the settings, which may read any file
             held = dict(tree.entries)
-        held |= toolchain.entries(base, lambda path: path.endswith(CONFIG_NAMES))
+        held |= toolchain.entries(base, CONFIG_NAMES)
         # A plug-in is code that mypy runs, so it is the base's.
         plugins = (package.folder + name for name in package.listed("plugins"))
         held |= {path: base[path] for path in plugins if path in base}

@@ -167,3 +167,23 @@ def test_old_errors_cost_no_search_of_the_project_each(project, monkeypatch):
     verdict = project.review(Types(), {"tests/test_thing.py": old + "    Thing().nowhere\n"})
     assert [(found.rule, found.line) for found in verdict.findings] == [("types/attr-defined", 25)]
     assert not [words for words in searched if any(word.startswith("old_") for word in words)]
+
+
+@pytest.mark.parametrize(
+    ("header", "is_probed"),
+    [("Generic[T]", True), ("list[T], Generic[T]", True), ("list[str]", True), ("list[T]", False)],
+)
+def test_a_method_of_a_generic_class_or_of_one_imported_again_is_checked_alone(project, header, is_probed):
+    item = "T" if "T" in header else "str"
+    box = f"from typing import Generic, TypeVar\nT = TypeVar('T')\nclass Box({header}):\n    item: {item}\n"
+    box += f"    def get(self) -> {item}:\n        return RESULT\n"
+    box += "if __name__ == '__main__':\n    from shop.box import Box\n"
+    context = project.commit(FILES | {"shop/box.py": box.replace("RESULT", "self.item")}).context()
+
+    def verdict_with(result):
+        candidate = context.base.edited({"shop/box.py": box.replace("RESULT", result).encode()})
+        return Types().review(Change.between(context.base, candidate), context)
+
+    right = verdict_with("[self.item][0]")
+    assert (right.status, "edited parts" in right.detail) == ("passed", is_probed)
+    assert [found.rule for found in verdict_with("[self.item]").findings] == ["types/return-value"]
