@@ -10,6 +10,7 @@ from fixer_bot.settings.roster import ROSTER
 
 # What a review imports only when it comes to need it.
 _LATE_IMPORTS = (
+    "concurrent.futures.thread",
     "git",
     "yaml",
     "pathspec",

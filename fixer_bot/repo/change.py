@@ -139,11 +139,10 @@ def _changed_files(base: Tree, candidate: Tree) -> Iterator[FileChange]:
         old_path = next(fields)
         path = next(fields) if status.startswith("R") else old_path
         rows.append((path, old_path, Entry(old_mode, old_blob), Entry(new_mode, new_blob)))
-    differing: dict[str, Entry | None] = {
-        old_path: None for _, old_path, old, _ in rows if old.mode != "000000"
-    }
-    differing |= {path: new for path, _, _, new in rows if new.mode != "000000"}
-    candidate.is_like(base, differing)
+    before = {old_path: old for _, old_path, old, _ in rows if old.mode != "000000"}
+    after = {path: new for path, _, _, new in rows if new.mode != "000000"}
+    candidate.learn_from(base, {**dict.fromkeys(before), **after})
+    base.learn_from(candidate, {**dict.fromkeys(after), **before})
     blobs = [side.blob for row in rows for side in row[2:] if side.mode not in ("000000", SUBMODULE)]
     contents = dict(zip(blobs, base.objects.read(blobs), strict=True))
 

@@ -177,10 +177,17 @@ class Repository:
     def staged(self) -> Tree:
         with self._index_copy() as git:
             try:
-                return Tree(self.objects, git.text("write-tree"))
+                tree = git.text("write-tree")
             except GitFailed:
                 self._require_merged(git)
                 raise
+            # The index is one file, where a listing of the tree opens one for each folder.
+            rows = (row.partition("\t") for row in git.fields("ls-files", "-z", "--stage"))
+            entries = {path: Entry(about[:6], about[7:-2]) for about, _, path in rows}  # "MODE BLOB 0"
+            only_announced = ("diff-index", "--cached", "--ita-visible-in-index", "--name-only", "-z", tree)
+            for path in git.fields(*only_announced):  # by `git add -N`
+                del entries[path]
+            return Tree(self.objects, tree, entries)
 
     @staticmethod
     def _require_merged(git: Git) -> None:

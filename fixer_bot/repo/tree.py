@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,18 +86,24 @@ class Objects:
 class Tree(Mapping[str, Entry]):
     """Every path of one snapshot, written with `/` from the top of the repository."""
 
-    def __init__(self, objects: Objects, id: str) -> None:
+    def __init__(self, objects: Objects, id: str, entries: dict[str, Entry] | None = None) -> None:
+        """`entries`, if they are known, in git's order."""
         self.objects = objects
         self.id = id
-        self._likeness: tuple[Tree, Mapping[str, Entry | None]] | None = None
+        self._entries = entries
 
-    @cached_property
+    @property
     def entries(self) -> dict[str, Entry]:
-        if self._likeness is None:
+        if self._entries is None:
             rows = (row.partition("\t") for row in self.objects.git.fields("ls-tree", "-r", "-z", self.id))
             # Each is "MODE TYPE BLOB".
-            return {path: Entry(about[:6], about[-len(self.id) :]) for about, _, path in rows}
-        other, differing = self._likeness
+            self._entries = {path: Entry(about[:6], about[-len(self.id) :]) for about, _, path in rows}
+        return self._entries
+
+    def learn_from(self, other: Tree, differing: Mapping[str, Entry | None]) -> None:
+        """Given all that differs from a tree that is listed, there is no need to list thousands of files."""
+        if self._entries is not None or other._entries is None:
+            return
         entries = dict(other.entries)
         for path, entry in differing.items():
             if entry:
@@ -106,12 +111,9 @@ class Tree(Mapping[str, Entry]):
             else:
                 del entries[path]
         has_new_paths = not differing.keys() <= other.entries.keys()
-        return {path: entries[path] for path in sorted(entries, key=to_bytes)} if has_new_paths else entries
-
-    def is_like(self, other: Tree, differing: Mapping[str, Entry | None]) -> None:
-        """Note all that differs from another tree, which spares listing thousands of files again."""
-        if other._likeness is None:
-            self._likeness = (other, differing)
+        self._entries = (
+            {path: entries[path] for path in sorted(entries, key=to_bytes)} if has_new_paths else entries
+        )
 
     def __getitem__(self, path: str) -> Entry:
         return self.entries[path]

@@ -116,5 +116,19 @@ def test_a_tree_that_is_worked_out_from_a_change_lists_what_git_lists(project):
     base = project.commit(files).context().base
     edits = {"gone": None, "moved.py": None, "a-b.py": b"4\n" * 9, "file": None, "file/in": b"", "a.b": b"7"}
     candidate = base.objects.tree({**base.edited(edits), "lib": Entry(SUBMODULE, "1" * len(base.id))})
-    Change.between(base, candidate)
-    assert list(candidate.items()) == list(Tree(base.objects, candidate.id).items())
+    for known, other in ((base, candidate), (candidate, base)):
+        listed = list(Tree(base.objects, other.id).items())
+        for is_the_base in (True, False):
+            unlisted = Tree(base.objects, other.id)
+            Change.between(*((unlisted, known) if is_the_base else (known, unlisted)))
+            assert list(unlisted.items()) == listed
+
+
+def test_a_file_that_is_only_announced_to_the_index_is_not_staged(project):
+    project.commit({"a/__init__.py": "", "b.py": "1\n"}).write({"a/new.py": "2\n", "c.py": ""})
+    project.git("add", "--intent-to-add", "a/new.py")
+    project.git("add", "c.py")
+    with open_repository(project.root) as repo:
+        staged = repo.staged()
+        assert list(staged.items()) == list(Tree(repo.objects, staged.id).items())
+        assert list(staged) == ["a/__init__.py", "b.py", "c.py"]

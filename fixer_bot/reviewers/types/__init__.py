@@ -4,6 +4,7 @@ The rest of the package is imported while mypy is already loading.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from fixer_bot.context import Context
 from fixer_bot.python.roles import is_python
@@ -21,8 +22,9 @@ class Types:
         changes_code = any(map(is_python, change.paths)) or python_files(change.candidate, change.paths)
         if not changes_code and not reports(context, self.name):
             return Verdict.skipped("no Python file changed")
-        with launching(context) as launcher:
+        with launching(context) as launcher, ThreadPoolExecutor(1) as beside:
             launcher.stand_by()
+            beside.submit(lambda: context.workspace.carried)  # git walks the whole checkout for these
             from fixer_bot.reviewers.types.judging import verdict_on
 
             return verdict_on(change, context, launcher)
