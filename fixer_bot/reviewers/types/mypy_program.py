@@ -10,12 +10,21 @@ import json
 import os
 import site
 import sys
+import sysconfig
+from contextlib import suppress
+from importlib import import_module
+
+_LATE_IMPORTS = ("sqlite3", "mypy.nativeparse")
 
 
 def load() -> list[str]:
     import mypy.defaults
     import mypy.main
 
+    sysconfig.get_paths()
+    for name in _LATE_IMPORTS:
+        with suppress(ImportError):  # an older mypy
+            import_module(name)
     # A report that the configuration asks for needs lxml, writes anywhere, and turns the cache off.
     if isinstance(getattr(mypy.defaults, "REPORTER_NAMES", None), list):
         mypy.defaults.REPORTER_NAMES.clear()
