@@ -45,6 +45,7 @@ def variations(
         if source:
             per_value.append(varied(index, _with_an_option(source, borrowed, functions)))
             per_value.append(varied(index, _without_an_argument(source)))
+            per_value.append(varied(index, _rearranged(source)))
     return [
         Variation(list(steps)),
         _asked_again(steps),
@@ -79,6 +80,18 @@ def _without_an_argument(source: Source) -> Iterator[Splice]:
         for at in range(max(0, len(call.args) - 1), len(given)):
             kept = ", ".join(source.code(each) for each in given if each is not given[at])
             yield Splice(source.end(call.func), source.end(call), f"({kept})")
+
+
+def _rearranged(source: Source) -> Iterator[Splice]:
+    """For values that are no literals: `b | a` for `a | b`, and `f(ages)` for `f(ages.values())`."""
+    for node, parent in source.parents.items():
+        match node:
+            case ast.BinOp(left, operator, right) if not _is_literal(left) or not _is_literal(right):
+                mirrored = ast.unparse(ast.BinOp(right, operator, left))
+                yield Splice(source.start(node), source.end(node), f"({mirrored})")
+            case ast.Call(ast.Attribute(owner), [], []) if node in getattr(parent, "args", ()):
+                if last_name(parent) != "print":
+                    yield Splice(source.start(node), source.end(node), source.code(owner))
 
 
 def _with_an_option(

@@ -43,3 +43,8 @@ def test_an_option_that_the_example_leaves_out_is_added():
 def test_the_examples_questions_are_put_a_second_time():
     again = variations(["it = count()", "next(it)"], (), {}, 10)[1]
     assert (again.steps[1:], again.repeats) == (["next(it)", "next(it)"], ((1, 2),))
+
+
+def test_operands_change_places_and_a_view_gives_way_to_its_owner():
+    assert "(point(5) | holed)" in last_steps(["holed | point(5)"])
+    assert "find(ages, adult)" in last_steps(["find(ages.values(), adult)"])

@@ -40,6 +40,7 @@ FIRST_GUESS = {
     "other_changes": -1.0,
     "changes_elsewhere": -2.0,
     "variety_lost": -2.0,
+    "moves_the_bug": -2.0,
     "side_effect": -3.0,
     "switches_a_check_off": -2.3,
     "unasked_changes": 0.0,

@@ -96,3 +96,9 @@ def test_nearly_every_edit_of_real_code_is_valid_python():
 
     assert len(edits) > 100
     assert sum(map(parses, edits)) > 0.97 * len(edits)
+
+
+def test_words_that_are_compared_for_equality_are_not_put_in_order():
+    found = results(module("return a == 'pre'"), "comparison")
+    assert module("return a != 'pre'") in found
+    assert not any("<" in text or ">" in text for text in found)

@@ -45,7 +45,11 @@ def comparison(node: ast.Compare, site: Site) -> Iterator[Edit]:
     ):
         is_singleton = isinstance(right, ast.Constant) and isinstance(right.value, bool | None)
         needs_identity = is_singleton and isinstance(operator, ast.Is | ast.IsNot)
+        is_a_word = isinstance(right, ast.Constant) and isinstance(right.value, str)
+        has_no_order = is_a_word and isinstance(operator, ast.Eq | ast.NotEq)
         for new, odds in _COMPARISONS[type(operator)].items():
+            if has_no_order and new[0] in "<>":
+                continue
             if new.startswith("is") or not needs_identity:
                 yield site.operator(left, right, new, odds)
 

@@ -92,7 +92,7 @@ def _of_repetition(token: str, following: str) -> Iterator[_Change]:
     if counts := re.fullmatch(r"\{(\d+)(,?)(\d*)\}", token):
         low, high = int(counts[1]), int(counts[3] or counts[1])
         bounds = [(low - 1, high), (low + 1, high), (low, high + 1), (low, high - 1), (1, high), (low, "")]
-        yield from (_Change(0, size, f"{{{least},{most}}}", 0.2) for least, most in bounds)
+        yield from (_Change(0, size, f"{{{least},{most}}}", 0.2) for least, most in bounds if least >= 0)
         yield _Change(0, size, "+", 0.15)
     elif token[0] not in "(|^$*+?{" and following[:1] not in ("*", "+", "?", "{"):
         # A letter is mostly part of a word, which is not repeated.

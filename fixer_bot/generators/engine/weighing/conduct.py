@@ -22,6 +22,7 @@ from typing import NamedTuple
 from fixer_bot.running.worker.search.records import VariationRuns
 
 _THE_EXAMPLE = 0  # the first variation changes nothing
+_SHORT_RESULT = len("False")
 _UNSEEN_INPUTS = 2  # added to every count that a share is taken of, so that one of one is not everything
 
 
@@ -154,6 +155,14 @@ class Contrast:
         answers_before = {(probe.step, self.before[probe].text) for probe in both}
         answers_after = {(probe.step, self.after[probe].text) for probe in both}
         return max(0.0, math.log((len(answers_before) + 1) / (len(answers_after) + 1)))
+
+    @property
+    def moves_the_bug(self) -> bool:
+        """Whether an input that gave the example's right result now gives its wrong one."""
+        # Among few possible results, such as True and False, a right fix exchanges some too.
+        telling = [probe for probe in self.mended if len(self.before[probe].text) > _SHORT_RESULT]
+        reversals = {(probe.step, self.after[probe], self.before[probe]) for probe in telling}
+        return any((probe.step, self.before[probe], self.after[probe]) in reversals for probe in self.changed)
 
     def has_side_effect(self, repeats: Sequence[tuple[Probe, Probe]]) -> bool:
         """A question that got the same answer twice should still do so."""

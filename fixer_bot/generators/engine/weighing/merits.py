@@ -33,6 +33,7 @@ class Merits:
     other_changes: float = 0
     changes_elsewhere: float = 0
     variety_lost: float = 0  # a logarithm
+    moves_the_bug: bool = False
     side_effect: bool = False
     switches_a_check_off: bool = False
     unasked_changes: bool = False  # of another sort than the example's; `removals.py` says more

@@ -98,6 +98,7 @@ class Vetter:
             other_changes=contrast.other_changes,
             changes_elsewhere=contrast.changes_elsewhere,
             variety_lost=contrast.variety_lost,
+            moves_the_bug=contrast.moves_the_bug,
             side_effect=contrast.has_side_effect(self._repeats),
             switches_a_check_off=contrast.ends_a_refusal and self._edits_an_untested_check(candidate),
         )
