@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fixer_bot.generators.engine.weighing.decision import LOOKALIKE, UNTRIED
+from fixer_bot.generators.engine.weighing.decision import UNTRIED
 from fixer_bot.generators.engine.weighing.merits import WEIGHTS, Coincidence
 
 Array = NDArray[np.float64]
@@ -60,10 +60,11 @@ FIRST_GUESS = {
 _NAMES = list(FIRST_GUESS)
 _GUESS = np.array(list(FIRST_GUESS.values()))
 # How far from its guess a weight is expected to lie. Those that multiply a logarithm act several times over.
-_SPREAD = np.array([0.2 if name in ("crowding", "tests_on_their_way") else 0.7 for name in _NAMES])
+# Twice these spreads predicted other packages' cases less well.
+_SPREAD = np.array([0.1 if name in ("crowding", "tests_on_their_way") else 0.35 for name in _NAMES])
 _STEPS = 150
 _STEP = 0.1
-_THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+_THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 
 
 def _row(signs: dict[str, float]) -> Array:
@@ -104,10 +105,8 @@ class Choice:
         best = next((survivor for survivor in leading if not survivor["doubt"]), None)
         if best is None or any(survivor["merits"]["removed_code_had_a_job"] for survivor in leading):
             return 0, False
-        by_way = {survivor["way"]: weight(survivor) for survivor in reversed(leading)}
-        unjudged = UNTRIED * self.untried + LOOKALIKE * (sum(by_way.values()) - weight(leading[0]))
         found = sum(weight(solution[0]) for solution in solutions)
-        share = weight(leading[0]) / (found + np.exp(self.none_of_them @ weights) + unjudged)
+        share = weight(leading[0]) / (found + np.exp(self.none_of_them @ weights) + UNTRIED * self.untried)
         return share, best["is_right"]
 
 

@@ -29,14 +29,14 @@ _MOST_FAILING = 10  # more is a feature
 _MOST_MISSES = 3  # in a row, after which a project's older commits are taken not to run here
 _TESTS_SECONDS = 15  # slower files would take most of a search
 _PYTEST = ["-m", "pytest", "-q", "-rpf", "--tb=no", "--assert=plain", "-oaddopts=", "-pno:cacheprovider"]
-_CHECK = """import re, shutil, subprocess, sys, tempfile
+_CHECK = """import os, re, shutil, subprocess, sys, tempfile
 from pathlib import Path
 
 with tempfile.TemporaryDirectory() as folder:
     shutil.copytree(sys.argv[1], folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git"))
     shutil.copytree(Path(__file__).with_name("later"), folder, dirs_exist_ok=True)
     done = subprocess.run([sys.executable, *{arguments!r}], cwd=folder, capture_output=True, text=True,
-                          env={{"PYTHONPATH": {root!r}}})
+                          env=os.environ | {{"PYTHONPATH": {root!r}}})
 sys.exit(not set({passing!r}) <= set(re.findall(r"(?m)^PASSED (.*)", done.stdout)))
 """
 

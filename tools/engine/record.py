@@ -47,12 +47,9 @@ def _is_right(survivor: Survivor, case: BugCase, repo: Path) -> bool:
 
 
 def _described(survivor: Survivor, is_right: bool) -> dict[str, Any]:
-    edit = survivor.candidate.edits[0]
     return {
         "summary": survivor.candidate.summary,
         "prior": survivor.candidate.prior,
-        "suspicion": edit.site.suspicion,
-        "way": f"{edit.kind} at {edit.site.source.path}:{edit.site.statement.lineno}",
         "merits": vars(survivor.merits),
         "doubt": survivor.doubt and survivor.doubt.reason,
         "is_right": is_right,

@@ -47,6 +47,7 @@ _LIKELY = 0.12  # a prior that is still worth the further work
 _MARGIN = 3  # a leader must stand against untried candidates this many times as likely as they seem
 
 _LEADS = 3
+_MOST_FAILURES = 4
 _MOST_FILES = 60
 _TEST_FILES_BORROWED_FROM = 4
 _WORK_OF_VARIATIONS = 0.35  # for each candidate that passes
@@ -68,6 +69,12 @@ class Problem:
         return "\n".join(
             step for script in self.scripts for at, step in enumerate(script.steps) if at not in script.fixed
         )
+
+    @property
+    def failures(self) -> list[str]:
+        """What the failing tests said. The search runs them with plain assertions, which say nothing."""
+        tests = (example for example in self.examples if example.kind == "pytest")
+        return [check.was for test in tests for check in test.checks if check.broken][:_MOST_FAILURES]
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ class Repair:
         warm, fresh = bench.trace()
         if not any(map(is_broken, warm["checks"])):
             raise WorkerLost("the example fails on its own, but not in the process where edits are tried")
-        symptom = Symptom.of(context.issue.text, problem.code, warm["checks"])
+        symptom = Symptom.of(context.issue.text, problem.code, warm["checks"], problem.failures)
         tests.begin_profile(symptom.words)
         trace = Trace.of(warm, fresh["lines"] if fresh else ())
         self._known = Knowledge(self._editable(trace), trace, symptom, context.base)

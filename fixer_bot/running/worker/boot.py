@@ -13,6 +13,7 @@ def main() -> None:
     sys.modules[package.__name__] = package
     from importlib import import_module
 
+    import_module(f"{package.__name__}.import_paths").name_files_plainly()
     channel = import_module(f"{package.__name__}.channel").Channel()
     import_module(f"{package.__name__}.{sys.argv.pop()}").serve(channel)
     os._exit(0)  # a thread that the project started must not keep the worker alive

@@ -6,6 +6,8 @@ import textwrap
 from dataclasses import replace
 from types import SimpleNamespace
 
+import pytest
+
 from fixer_bot.budget import Budget
 from fixer_bot.context import Declined, Draft, Recall
 from fixer_bot.generators.engine import RepairEngine, repair
@@ -292,3 +294,17 @@ def test_a_result_is_converted_to_the_collection_that_is_wanted(project):
     example = ">>> from shop import *\n>>> paired('ab', [3, 4])\n[('a', 3), ('b', 4)]"
     text = f"# paired\n\n```\n{example}\n```\n\nIt should be `{{'a': 3, 'b': 4}}`."
     assert "return dict(" in repaired(project, code, text)
+
+
+@pytest.mark.parametrize(
+    "assertion", ["assert label(3) == '3 items'", "self.assertEqual('3 items', label(3))"]
+)
+def test_a_red_test_says_what_text_is_wanted_however_it_finds_the_project(project, assertion):
+    tests = "import os, sys, unittest\nsys.path.insert(0, os.path.join(os.path.dirname(__file__), '..'))\n"
+    tests += "from shop import label\n\n"
+    tests += f"class TestIt(unittest.TestCase):\n    def test_it(self):\n        {assertion}\n"
+    project.commit(
+        {"shop.py": 'def label(count):\n    return f"{count} itmes"\n', "tests/test_shop.py": tests}
+    )
+    project.run("fix", "--test", "tests/test_shop.py")
+    assert "{count} items" in project.read("shop.py")

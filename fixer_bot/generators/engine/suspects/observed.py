@@ -16,6 +16,7 @@ from fixer_bot.running.worker.search.records import CheckRun, LineRecord, TraceR
 
 Line = tuple[str, int]
 
+_COMPARISON = re.compile(r"(?:AssertionError: )?(?:assert |\w+ differ: )?(.+)")  # pytest's, or unittest's
 _MOST_QUOTED = 30
 _IN_ONE_OUTPUT_ONLY = 5.0  # a character that the wrong result has and the right one lacks, or the reverse
 _USUAL_CHARACTERS = dict.fromkeys("_-. \t\n\r", 0.1)  # beside 1 for those that the example uses
@@ -92,10 +93,13 @@ class Symptom:
     says_no_value: bool = False  # all that the issue asks is that the example doesn't fail
 
     @classmethod
-    def of(cls, prose: str, code: str, checks: list[CheckRun]) -> Symptom:
+    def of(cls, prose: str, code: str, checks: list[CheckRun], failures: Iterable[str] = ()) -> Symptom:
+        """`failures` are what failing tests said when their assertions were explained."""
         broken = [check for check in checks if is_broken(check)]
         errors = [check["error"] for check in broken if check["error"]]
         with_value = [check for check in broken if check["relation"] in ("gives", "prints")]
+        outputs = [(check["shown"], check["value"]) for check in with_value]
+        outputs += (pair for failure in failures for pair in _compared_in(failure))
         only_completes = all(check["relation"] == "completes" for check in broken)
         # An error with no frame in the project is the example's own, which is a way to say what is wanted.
         judges_itself = "assert" in code or any(not error["frames"] for error in errors)
@@ -105,7 +109,7 @@ class Symptom:
             raised=errors[0]["type"] if errors else "",
             message=errors[0]["message"] if errors else "",
             wanted_error=_wanted_error(broken, code).rpartition(".")[2],
-            outputs=tuple((_unquoted(check["shown"]), _unquoted(check["value"])) for check in with_value),
+            outputs=tuple((_unquoted(given), _unquoted(wanted)) for given, wanted in dict.fromkeys(outputs)),
             says_no_value=only_completes and not judges_itself,
         )
 
@@ -138,6 +142,16 @@ class Symptom:
         at_fault = {each for given, wanted in self.outputs for each in set(given) ^ set(wanted)}
         odds = {character: _IN_ONE_OUTPUT_ONLY if character in at_fault else 1.0 for character in used}
         return _USUAL_CHARACTERS | odds
+
+
+def _compared_in(failure: str) -> list[tuple[str, str]]:
+    """The two sides of a failed assertion, both ways round: nothing says which of them is the wanted one."""
+    comparison = _COMPARISON.match(failure)
+    match parse(comparison[1]) if comparison else None:
+        case ast.Module([ast.Expr(ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]))]):
+            one, other = ast.unparse(left), ast.unparse(right)
+            return [(one, other), (other, one)]
+    return []
 
 
 def _wanted_error(broken: list[CheckRun], code: str) -> str:

@@ -5,10 +5,9 @@ alike there are one solution. For `shipping(50)`, which should be free:
 
 | Solution | Weight | Share |
 |---|---|---|
-| `total >= 50`, `total > 49` | 0.60 | 90% |
+| `total >= 50`, `total > 49` | 0.60 | 94% |
 | `total > 50 or not total % 10` | 0.02 | 3% |
-| `total > 49` again, as it may differ where no variation looks | 0.03 | 5% |
-| None of them | 0.015 | 2% |
+| None of them | 0.02 | 3% |
 
 The first is written only if its share is large enough and nothing holds it in doubt.
 """
@@ -25,10 +24,7 @@ from fixer_bot.generators.engine.weighing.conduct import Conduct, Probe, disagre
 from fixer_bot.generators.engine.weighing.merits import Coincidence, Merits, worth
 
 # Chosen from the table that `tools.engine.fit_decision` prints (docs/benchmarks/repair.md).
-NEEDED_SHARE = 0.65
-# The chance that an edit of another kind or place is the fix, and not a weightier one that behaves alike.
-# That happened in 1 of 19 recorded searches; this is the estimate by the rule of succession.
-LOOKALIKE = 0.1
+NEEDED_SHARE = 0.6
 # The rest are set by judgement, as too few cases turn on them for a fit.
 UNTRIED = 1 / 3  # what a candidate that was never run is expected to keep of its prior
 _NEGLIGIBLE_RIVAL = 0.15  # beside the leader
@@ -91,15 +87,6 @@ class Solution:
         removals = (survivor for survivor in self.survivors if survivor.merits.removed_code_had_a_job)
         return next(removals, self.best).doubt
 
-    @property
-    def lookalikes(self) -> float:
-        """The weight of those that may yet differ from the first."""
-        by_way: dict[object, float] = {}
-        for survivor in self.survivors:
-            edit = survivor.candidate.edits[0]
-            by_way.setdefault((edit.site.statement, edit.kind), survivor.weight)
-        return LOOKALIKE * (sum(by_way.values()) - self.weight)
-
 
 @dataclass(frozen=True)
 class Standing:
@@ -128,15 +115,10 @@ class Standing:
     def coincidence(self) -> Coincidence:
         return Coincidence(crowding=math.log(len(self.survivors)), checks_mended=math.log(self.checks))
 
-    @property
-    def unjudged(self) -> float:
-        """The weight allowed for candidates that were not run, and for differences that were not seen."""
-        return UNTRIED * self.untried + self.solutions[0].lookalikes
-
     def share_of(self, solution: Solution) -> float:
         """The chance that it is the true fix."""
         found = sum(rival.weight for rival in self.solutions)
-        return solution.weight / (found + worth(self.coincidence) + self.unjudged)
+        return solution.weight / (found + worth(self.coincidence) + UNTRIED * self.untried)
 
     @property
     def has_a_leader(self) -> bool:

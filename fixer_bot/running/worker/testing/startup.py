@@ -11,6 +11,7 @@ def _load_hooks(folder: str) -> None:
     package = type(sys)("_fixer_bot_worker")
     package.__path__ = [os.readlink(os.path.join(folder, "worker"))]
     sys.modules[package.__name__] = package
+    import_module(f"{package.__name__}.import_paths").name_files_plainly()
     import_module(f"{package.__name__}.testing.recording").begin(folder)
 
 
