@@ -101,7 +101,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=math.inf, help="start no commit after that long")
     options = parser.parse_args()
     deadline = time.monotonic() + options.minutes * 60
-    source = options.repository.resolve()
+    source = Path(os.path.abspath(options.repository))  # a link keeps its own name
     folder = CACHE / "replay" / source.name
     store = folder / "results.jsonl"
     if not store.exists():

@@ -26,6 +26,7 @@ _DRIFTING = re.compile(r"\b(line|cell) \d+|\(\d+ ?[>/] ?\d+\)")
 _QUOTED_TYPE = re.compile(r'"[^"]*"')
 # A project that runs a checker breaks none of its rules. One that has let a few slip may still mean them.
 _HABIT_TIMES, _HABIT_FILES = 10, 5
+_UNUSED_SUPPRESSIONS = ("lint/RUF100", "types/unused-ignore")
 HABIT = "The base breaks this rule too, and is far from passing, so it only warns."
 
 
@@ -142,6 +143,13 @@ def habits(old: Iterable[Diagnostic]) -> set[str]:
         places[found.code].append(found.path)
     all_over = (len(paths) >= _HABIT_TIMES or len(set(paths)) >= _HABIT_FILES for paths in places.values())
     return set(places) if any(all_over) else set()
+
+
+def allowing_for_new_rules(found: Finding, config: str | None, change: Change) -> Finding:
+    """A suppression is unused under the base's configuration if it is for a rule that the change turns on."""
+    if found.rule in _UNUSED_SUPPRESSIONS and config in change.paths:
+        return replace(found, severity="warning")
+    return found
 
 
 def unless_broken(

@@ -263,3 +263,11 @@ def test_a_file_that_moves_with_its_exemption_is_judged_on_its_new_lines(project
     before = {"ruff.toml": config.format("old.py"), "old.py": "import os\n" + CLEAN + OTHER}
     after = {"ruff.toml": config.format("new.py"), "old.py": None, "new.py": before["old.py"] + "import re\n"}
     assert found(project, before, after) == [("lint/F401", "error", "new.py", 8)]
+
+
+@pytest.mark.parametrize(("turned_on", "severity"), [('"F", ', "warning"), ("", "error")])
+def test_a_suppression_may_be_for_a_rule_that_the_change_turns_on(project, turned_on, severity):
+    config = 'lint.select = [{}"RUF100"]\n'
+    after = {"ruff.toml": config.format(turned_on), "shop.py": "import os  # noqa: F401\n"}
+    findings = found(project, {"ruff.toml": config.format(""), "shop.py": "import os\n"}, after)
+    assert findings == [("lint/RUF100", severity, "shop.py", 1)]

@@ -364,3 +364,13 @@ def test_a_module_that_cannot_be_parsed_is_never_passed(project):
     project.write({"cart.py": TOTAL, "old.py": "print 1"})
     assert project.review(Signatures(), {"cart.py": "def total(:"}).status == "error"
     assert project.review(Signatures(), {"old.py": "print 2"}).status == "skipped"
+
+
+@pytest.mark.parametrize(("default", "severity"), [("lazily", "warning"), ("exit", "error")])
+def test_a_default_function_may_give_way_to_one_written_for_its_place(project, default, severity):
+    before = "from time import sleep\ndef retry(wait=sleep): ...\n"
+    after = f"from time import sleep\ndef lazily(seconds): ...\ndef retry(wait={default}): ...\n"
+    verdict = project.commit({"shop.py": before}).review(Signatures(), {"shop.py": after})
+    assert [(found.rule, found.severity) for found in verdict.findings] == [
+        ("signatures/changed-default", severity)
+    ]

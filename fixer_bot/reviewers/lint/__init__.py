@@ -39,7 +39,10 @@ def _judged(change: Change, ruff: Ruff, context: Context) -> Verdict:
     detail = f"ruff checked {text.plural(len(_lintable(change.candidate, change)), 'file')}"
     if broken := sorted({old.path for old in comparison.kept.values() if old.code in FATAL}):
         detail += f"; {', '.join(broken)} had a syntax error already, which may hide other findings"
-    findings = findings_for(_first_syntax_errors(comparison.new), ruff, context.base)
+    findings = [
+        diagnostics.allowing_for_new_rules(found, ruff.setup(found.path or "").config, change)
+        for found in findings_for(_first_syntax_errors(comparison.new), ruff, context.base)
+    ]
     unchecked = tuple(
         f"the rules in {config}, which are for another version of ruff ({reason}); "
         "install that version in the project's environment"

@@ -153,7 +153,12 @@ def _default_breaks(was: _Parameter, now: _Parameter, old: Module, signature: Si
         return
     # A marker for "not given" tells that case apart; what happens in it is the body's affair.
     is_marker = _MARKER.search(_value(now.default, new) + after)
-    yield Break("changed-default", was.name, before, after, is_sure=not is_marker)
+    # A function that the change writes to take another's place may do just the same.
+    is_a_new_function = after not in old.names and any(
+        isinstance(it, Function) for it in new.names.get(after, ())
+    )
+    replaces_a_function = is_a_new_function and isinstance(was.default, ast.Name | ast.Attribute | ast.Lambda)
+    yield Break("changed-default", was.name, before, after, is_sure=not (is_marker or replaces_a_function))
 
 
 def _fallbacks(name: str, marker: str, body: Sequence[ast.stmt]) -> Iterator[ast.expr]:

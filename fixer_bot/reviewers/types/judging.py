@@ -104,7 +104,10 @@ def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) 
     fatal = [error for error in comparison.new if error.fatal and error.path in change.paths]
     findings = []
     if errors := [*fatal, *(error for error in own if not error.fatal)]:
-        findings = findings_for(errors, change.candidate, mypy, context)
+        findings = [
+            diagnostics.allowing_for_new_rules(found, mypy.package(found.path or "").config, change)
+            for found in findings_for(errors, change.candidate, mypy, context)
+        ]
     unread = {error.path: error.message for error in new if error.fatal and error not in fatal}
     notes = [f"{path} could not be read on the base either ({message})" for path, message in unread.items()]
     if not findings and unread.keys() >= set(checked):
