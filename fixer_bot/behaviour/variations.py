@@ -89,8 +89,8 @@ def _rearranged(source: Source) -> Iterator[Splice]:
             case ast.BinOp(left, operator, right) if not _is_literal(left) or not _is_literal(right):
                 mirrored = ast.unparse(ast.BinOp(right, operator, left))
                 yield Splice(source.start(node), source.end(node), f"({mirrored})")
-            case ast.Call(ast.Attribute(owner), [], []) if node in getattr(parent, "args", ()):
-                if last_name(parent) != "print":
+            case ast.Call(ast.Attribute(owner), [], []) if isinstance(parent, ast.Call):
+                if node in parent.args and last_name(parent) != "print":
                     yield Splice(source.start(node), source.end(node), source.code(owner))
 
 

@@ -47,4 +47,5 @@ def test_the_examples_questions_are_put_a_second_time():
 
 def test_operands_change_places_and_a_view_gives_way_to_its_owner():
     assert "(point(5) | holed)" in last_steps(["holed | point(5)"])
+    assert len(last_steps(["f(lambda: ages.values())"])) > 1
     assert "find(ages, adult)" in last_steps(["find(ages.values(), adult)"])

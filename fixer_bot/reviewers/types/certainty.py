@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from fixer_bot.python.syntax import Function, lines_of, parse
 from fixer_bot.repo.tree import Tree
@@ -11,6 +12,12 @@ from fixer_bot.reviewers.types.interface import is_annotated
 from fixer_bot.reviewers.types.mypy import Error
 from fixer_bot.settings import rulebook
 
+# In what mypy makes of annotations.
+Trust = Literal[
+    "full",
+    "plain",  # the code is written for another checker, which narrows and infers in its own way
+    "none",  # in tests that nobody type-checks, which pass stand-ins and wrong values on purpose
+]
 # What mypy makes of mixed values, or of a variable that starts out empty.
 _GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| ")
 # mypy takes each value of a `**dict` to go to every parameter, and widens a constant's literal to its class.
@@ -46,9 +53,9 @@ class Site:
             and not isinstance(self._statement, Function)
         )
 
-    def is_likely_bug(self, base: Tree, *, trusts_annotations: bool = True) -> bool:
+    def is_likely_bug(self, base: Tree, trust: Trust) -> bool:
         error = self._error
-        if not self.looks_wrong(trusts_annotations=trusts_annotations):
+        if not self.looks_wrong(trust):
             return False
         if error.fatal:
             return True
@@ -62,10 +69,10 @@ class Site:
             return True
         if error.message.startswith("Module"):
             return absence.name_is_missing(error, base, self._tree)
-        is_declared = self._is_typed_code and trusts_annotations
+        is_declared = self._is_typed_code and trust == "full"
         return is_declared or absence.attribute_is_missing(error, base, self._tree)
 
-    def looks_wrong(self, *, trusts_annotations: bool) -> bool:
+    def looks_wrong(self, trust: Trust) -> bool:
         """As far as its own file shows. Whether a name is really missing takes a search of the project."""
         error, codes = self._error, rulebook.document("types")["unconfigured"]
         if error.fatal:
@@ -78,12 +85,12 @@ class Site:
         if _WIDENED.search(error.message):
             return False
         if error.code == "assignment":
-            return trusts_annotations and self._assigns_to_declared()
-        if self._is_typed_code and trusts_annotations:
+            return trust != "none" and self._assigns_to_declared()
+        if self._is_typed_code and trust == "full":
             return True
         if error.code in codes["wrong-anywhere"]:
             return error.code != "call-arg" or not self._calls_a_variable()
-        if not trusts_annotations and error.code != "attr-defined":
+        if trust == "none" and error.code != "attr-defined":
             return False
         return error.code in codes["wrong-unless-guessed"] and not self._rests_on_a_guess()
 

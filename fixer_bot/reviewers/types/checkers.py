@@ -177,10 +177,13 @@ def configured_for(path: str, context: Context) -> list[Configured]:
     return list(found.values())
 
 
+def is_configured(path: str, base: Tree) -> bool:
+    """Whether the project configures a checker, installed here or not."""
+    return any(_nearest(path, base))
+
+
 def is_left_out(path: str, base: Tree) -> bool:
-    """Whether the project configures a checker, installed here or not, and none of them looks at the file."""
-    configured = list(_nearest(path, base))
-    return bool(configured) and not any(each.looks_at(path, base) for each in configured)
+    return is_configured(path, base) and not any(each.looks_at(path, base) for each in _nearest(path, base))
 
 
 def _nearest(path: str, base: Tree) -> Iterator[Configured]:

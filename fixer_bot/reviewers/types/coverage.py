@@ -29,6 +29,10 @@ class Coverage:
             return has_another or checkers.is_left_out(path, self.context.base)
         return not self.looks_at(path)
 
+    def stands_in(self, path: str) -> bool:
+        """The project configures another checker, and not mypy."""
+        return self.mypy.package(path).config is None and checkers.is_configured(path, self.context.base)
+
     def leaves_to_others(self, path: str) -> bool:
         """Another checker of the project's looks at the file, and the project doesn't run mypy as well."""
         if self.mypy.package(path).config and self.mypy.is_projects_own:

@@ -9,7 +9,7 @@ from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers import diagnostics
-from fixer_bot.reviewers.types.certainty import Site
+from fixer_bot.reviewers.types.certainty import Site, Trust
 from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.mypy import Error, Mypy
 from fixer_bot.settings import rulebook
@@ -76,15 +76,15 @@ class _Judge:
         return checks_untyped_code or not Site(error, self._tree).is_in_untyped_body
 
     def looks_wrong(self, error: Error) -> bool:
-        return Site(error, self._tree).looks_wrong(trusts_annotations=self._trusts_annotations(error))
+        return Site(error, self._tree).looks_wrong(self._trust(error.path))
 
     def is_likely_bug(self, error: Error) -> bool:
-        site = Site(error, self._tree)
-        return site.is_likely_bug(self._context.base, trusts_annotations=self._trusts_annotations(error))
+        return Site(error, self._tree).is_likely_bug(self._context.base, self._trust(error.path))
 
-    def _trusts_annotations(self, error: Error) -> bool:
-        """Tests that nobody type-checks pass stand-ins and wrong values on purpose."""
-        return not (self._coverage.passes_over(error.path) and self._is_test(error.path))
+    def _trust(self, path: str) -> Trust:
+        if self._coverage.passes_over(path) and self._is_test(path):
+            return "none"
+        return "plain" if self._coverage.stands_in(path) else "full"
 
     def is_worth_a_warning(self, error: Error) -> bool:
         if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy

@@ -57,3 +57,16 @@ def test_tests_that_an_absent_checker_leaves_out_may_pass_stand_ins(project, mon
     edits = {"tests/test_tax.py": test, "src/shop/cart.py": spread + "\nTOTAL = rate('3')\n"}
     blocking = {finding.place for finding in project.review(Types(), edits).findings if finding.blocks}
     assert blocking == {"tests/test_tax.py:8", "src/shop/cart.py:7"}
+
+
+def test_standing_in_for_an_absent_checker_mypy_blocks_only_what_is_plainly_wrong(project, monkeypatch):
+    monkeypatch.setattr(toolchain, "program", lambda python, name: None)
+    source = "def size(text: str | None) -> int:\n    return text.count('a')\n"
+    source += "def name() -> int:\n    return 'x'\n"
+    findings = (
+        project.commit(FILES | CONFIGS["pyright"]).review(Types(), {"src/shop/new.py": source}).findings
+    )
+    assert [(found.rule, found.severity) for found in findings] == [
+        ("types/union-attr", "warning"),
+        ("types/return-value", "error"),
+    ]
