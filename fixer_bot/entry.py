@@ -1,5 +1,6 @@
 """The installed command. It hands a review to the resident process, before anything slow is imported."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,8 @@ from fixer_bot.resident.calling import Resident, Run
 # These run other programs or ask a model, which takes far longer than starting does.
 _SLOW_ANYWAY = ("--fix", "--run", "--critic", "--tester", "--test", "--repro")
 _COULD_NOT_FINISH = 3
+# A run keeps most of what it makes, so collecting at Python's usual 700 objects only costs time.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -20,6 +23,7 @@ def main() -> None:
             sys.exit(_followed(run))
     except KeyboardInterrupt:
         sys.exit(_could_not_finish("interrupted"))
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from fixer_bot import cli
 
     cli.main()

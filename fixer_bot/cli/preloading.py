@@ -4,6 +4,7 @@ import gc
 from importlib import import_module
 
 from fixer_bot.cli import main as main
+from fixer_bot.entry import OBJECTS_BETWEEN_COLLECTIONS
 from fixer_bot.folders import shipped
 from fixer_bot.settings import rulebook
 from fixer_bot.settings.roster import ROSTER
@@ -21,12 +22,10 @@ _LATE_IMPORTS = (
     "detect_secrets.filters.heuristic",
     "detect_secrets.core.plugins.util",
 )
-# A review keeps most of what it makes, so collecting at Python's usual 700 objects only costs time.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def load() -> list[str]:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for name, traits in ROSTER.items():
         if not traits.asks_model:
             import_module(f"fixer_bot.reviewers.{name}")

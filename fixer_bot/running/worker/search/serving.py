@@ -10,6 +10,7 @@ A batch of candidates is tried in the cheapest way that is sound:
 from __future__ import annotations
 
 import builtins
+import gc
 import math
 import os
 import resource
@@ -58,6 +59,9 @@ _START_SECONDS = 2.0  # for an attempt, besides its steps
 _IMPORT_SECONDS = 10.0
 _SLOWEST_MACHINE = 15  # the clock is only for a child that sleeps, so it allows this many times as long
 _MOST_SHARED_WORK = 0.2  # beside a dearer example a fork costs nothing, so each run may as well have its own
+_OBJECTS_BETWEEN_COLLECTIONS = (
+    50_000  # a collection in a fork touches, and so copies, the pages that it shares
+)
 _DOES_NOT_COMPILE = (SyntaxError, ValueError, StopIteration)
 
 
@@ -273,6 +277,7 @@ def _answer_all(channel: Channel, subject: RepeatedCode | CollectedTests) -> Non
 
 def serve(channel: Channel) -> None:
     subject: SearchSubject = channel.receive()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     fence_in()
     Meter.count_waiting()
     if subject["tests"]:
