@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.metadata import version
 
 import pytest
 
@@ -271,3 +272,16 @@ def test_a_suppression_may_be_for_a_rule_that_the_change_turns_on(project, turne
     after = {"ruff.toml": config.format(turned_on), "shop.py": "import os  # noqa: F401\n"}
     findings = found(project, {"ruff.toml": config.format(""), "shop.py": "import os\n"}, after)
     assert findings == [("lint/RUF100", severity, "shop.py", 1)]
+
+
+@pytest.mark.parametrize(("pinned", "is_this_ruff"), [(version("ruff"), True), ("0.1.5", False)])
+def test_the_default_rules_are_not_those_of_a_ruff_that_the_project_does_not_pin(
+    project, pinned, is_this_ruff
+):
+    hooks = (
+        f"repos:\n  - repo: https://example.org/ruff-pre-commit\n    rev: v{pinned}\n    hooks: [id: ruff]\n"
+    )
+    context = project.commit({"ruff.toml": "", ".pre-commit-config.yaml": hooks}).context()
+    context = replace(context, python=replace(context.python, is_own=False))
+    tree = context.base.edited({"a.py": b"import typing\n\nA: typing.List[int] = []\n"})
+    assert bool(findings_in(tree, ["a.py"], context)) == is_this_ruff

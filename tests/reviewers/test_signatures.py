@@ -59,6 +59,7 @@ def found(project, before, after, issue=None, **options):
         ("(a: int | None = None)", "(a: int = 0)", "narrowed-annotation? changed-default"),
         ("(a: int | None = None)", "(a: int = None)", ""),
         ("(a: int | None)", "(a: Hashable)", ""),
+        ("() -> str", "() -> dict[str, Any]", "changed-type?"),
         ("(a: str | Sequence[str])", "(a: Sequence[str])", ""),
     ],
 )
@@ -100,6 +101,7 @@ RECORD = "@dataclass\nclass Cart:\n    owner: str\n    size: int = 0\n"
         ("class C:\n def add(self): ...", "class C:\n def add(this): ...", ""),
         ("class C:\n def _add(self): ...", "class C: ...", ""),
         ("class C:\n def __len__(self): ...", "class C: ...", "removed-name"),
+        ("class C:\n def __len__(self): raise TypeError", "class C: ...", "removed-name?"),
         ("class C:\n def __repr__(self): ...", "class C: ...", ""),
         ("class C:\n def __eq__(self, a): ...", "class C:\n def __eq__(self, b): ...", ""),
         ("class C: ...", "class C:\n def __init__(self, size): ...", "required-parameter"),

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ FATAL = (SYNTAX, UNREADABLE)
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14
 _FILES_A_RUN = 1000
 _CONFIGS = {".ruff.toml": (), "ruff.toml": (), "pyproject.toml": ("tool", "ruff")}  # in ruff's own order
+_HOOKS = ".pre-commit-config.yaml"
+_PINNED = re.compile(r"ruff-pre-commit.*\n(?:\s*#.*\n)*\s*rev:.*?\bv(\d+\.\d+)\.")
 _UNKNOWN_SETTING = re.compile(r"(?i)(unknown (field|variant|rule selector:?)|rule) `[^`]*`( was removed)?")
 
 
@@ -94,8 +97,18 @@ class Ruff:
                     setup = Setup(folder, folder + name)
                     if setup.config in self.outdated:
                         return None
-                    return setup if self._projects_own else _steadied(setup, table)
+                    return setup if self._has_its_defaults else _steadied(setup, table)
         return None
+
+    @cached_property
+    def _has_its_defaults(self) -> bool:
+        """Whether this ruff is the project's, and not of another series than its pre-commit hook's."""
+        base, site = self._context.base, toolchain.site_packages(self._context.python)
+        if not (self._projects_own and site):
+            return self._projects_own
+        hooks = base.text(_HOOKS) if _HOOKS in base else ""
+        pinned = _PINNED.search(hooks)
+        return pinned is None or any(site.glob(f"ruff-{pinned[1]}.*.dist-info"))
 
     def _target(self, path: str) -> int:
         """The oldest Python that the package supports, else the one that it runs on."""

@@ -158,7 +158,7 @@ def _says_less(had: Counter[str], has: Counter[str], part: str) -> bool:
     lost, gained = had - has, has - had
     was_vague = any(word in had for word in _VAGUE)
     if gained["Any"]:
-        return bool(lost) or not (was_vague or any(word in had for word in _GENERIC))
+        return bool(lost) or not (was_vague or any(word in has for word in _GENERIC))
     if gained["object"]:
         # `__eq__(self, other: object)` is the right way to write it.
         return bool(lost) and not lost["Any"] and part != "other"

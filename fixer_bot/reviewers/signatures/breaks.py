@@ -186,4 +186,5 @@ def _removal(name: str, was: Member, new: Class) -> Break | None:
     constructors = [lines_of(node) for node in was.owner.members.get("__init__", [])]
     is_set_at_once = any(node.lineno in lines for lines in constructors for node in was.nodes)
     is_state = was.on_instance and not is_set_at_once
-    return Break("removed-name", is_sure=not new.is_open and not is_state)
+    only_raises = isinstance(was.node, Function) and [type(each) for each in was.node.body] == [ast.Raise]
+    return Break("removed-name", is_sure=not (new.is_open or is_state or only_raises))

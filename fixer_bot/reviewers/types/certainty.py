@@ -15,7 +15,7 @@ from fixer_bot.settings import rulebook
 # In what mypy makes of annotations.
 Trust = Literal[
     "full",
-    "plain",  # the code is written for another checker, which narrows and infers in its own way
+    "plain",  # the code is written for another checker, or for none, and mypy faults it all over
     "none",  # in tests that nobody type-checks, which pass stand-ins and wrong values on purpose
 ]
 # What mypy makes of mixed values, or of a variable that starts out empty.

@@ -106,7 +106,7 @@ def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) 
     if errors := [*fatal, *(error for error in own if not error.fatal)]:
         findings = [
             diagnostics.allowing_for_new_rules(found, mypy.package(found.path or "").config, change)
-            for found in findings_for(errors, change.candidate, mypy, context)
+            for found in findings_for(errors, old, change.candidate, mypy, context)
         ]
     unread = {error.path: error.message for error in new if error.fatal and error not in fatal}
     notes = [f"{path} could not be read on the base either ({message})" for path, message in unread.items()]

@@ -18,8 +18,11 @@ _SAMPLE = 25  # files of the base around an error, which show whether the projec
 _MOST_SEARCHES = 5  # of the whole project, for a missing name; checking the base is quicker than more
 
 
-def findings_for(errors: Sequence[Error], tree: Tree, mypy: Mypy, context: Context) -> list[Finding]:
-    judge = _Judge(tree, mypy, context)
+def findings_for(
+    errors: Sequence[Error], old: Sequence[Error], tree: Tree, mypy: Mypy, context: Context
+) -> list[Finding]:
+    """`old` are the base's errors in the same files."""
+    judge = _Judge(tree, mypy, context, is_far_from_passing=bool(diagnostics.habits(old)))
     asked = set(filter(judge.is_asked_for, errors))
     disowned = judge.only_ours(asked)
     likely = {error for error in errors if error not in disowned and judge.is_likely_bug(error)}
@@ -61,7 +64,10 @@ def _finding(error: Error, severity: Severity) -> Finding:
 
 
 class _Judge:
-    def __init__(self, tree: Tree, mypy: Mypy, context: Context) -> None:
+    def __init__(
+        self, tree: Tree, mypy: Mypy, context: Context, *, is_far_from_passing: bool = False
+    ) -> None:
+        self._is_far_from_passing = is_far_from_passing
         self._tree, self._mypy, self._context = tree, mypy, context
         self._is_test = roles_of(context.base).is_test
         self._coverage = Coverage(mypy, context)
@@ -82,9 +88,13 @@ class _Judge:
         return Site(error, self._tree).is_likely_bug(self._context.base, self._trust(error.path))
 
     def _trust(self, path: str) -> Trust:
-        if self._coverage.passes_over(path) and self._is_test(path):
-            return "none"
-        return "plain" if self._coverage.stands_in(path) else "full"
+        coverage = self._coverage
+        if self._is_test(path) and not coverage.looks_at(path):
+            # In a test that the change leaves alone, a new error comes from what it did to the product.
+            is_edited = self._tree.get(path) != self._context.base.get(path)
+            if is_edited or coverage.passes_over(path):
+                return "none"
+        return "plain" if self._is_far_from_passing or coverage.stands_in(path) else "full"
 
     def is_worth_a_warning(self, error: Error) -> bool:
         if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy

@@ -299,3 +299,18 @@ def test_what_mypy_only_fails_to_see_is_no_likely_bug(project):
     lines = [number for number, line in enumerate(user.split("\n"), 1) if "# blocks" in line]
     blocking = {place for _, severity, place in findings if severity == "error"}
     assert blocking == {f"shop/user.py:{number}" for number in lines}
+
+
+@pytest.mark.parametrize(("old_faults", "severity"), [(1, "error"), (10, "warning")])
+def test_where_mypy_faults_the_base_all_over_only_what_is_plainly_wrong_blocks(project, old_faults, severity):
+    old = "".join(f"def old_{n}(size: int | None) -> int:\n    return size.real\n" for n in range(old_faults))
+    new = "def new(text: str | None) -> int:\n    return text.count('a')\n"
+    findings = found(project, {"shop.py": old}, {"shop.py": new + WRONG + old})
+    assert findings == [("return-value", "error", "shop.py:4"), ("union-attr", severity, "shop.py:2")]
+
+
+def test_a_new_test_may_pass_a_stand_in_but_an_old_one_that_a_new_type_breaks_blocks(project):
+    test = "from shop import area\n\ndef test_it() -> None:\n    area({})\n"
+    before = {"shop.py": AREA, "tests/test_old.py": test.format("1")}
+    after = {"shop.py": "def area(side: str) -> int:\n    return 1\n", "tests/test_new.py": test.format("2")}
+    assert found(project, before, after) == [("arg-type", "error", "tests/test_old.py:4")]
