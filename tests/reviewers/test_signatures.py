@@ -168,6 +168,7 @@ def test_a_classs_members_and_constructor(project, before, after, expected):
         ("def _a(x): ...\na = _a", "def _a(): ...\na = _a", "removed-parameter"),
         ("if NEW:\n    def a(x): ...", "if NEW:\n    def a(): ...", "removed-parameter"),
         ("def a(x): ...", "@renamed('x', 'y')\ndef a(y): ...", ""),
+        ("def a(x: int) -> int: ...", "@overload\ndef a(x: int) -> int: ...\ndef a(x): ...", ""),
         ("def a(x): ...", "@overload\ndef a(): ...\ndef a(x=0): ...", ""),
         ("def a():\n    def b(x): ...", "def a():\n    def b(): ...", ""),
         ("def a(\n    x,\n    y,\n):\n    pass", "def a(\n    x,\n):\n    pass", "removed-parameter"),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fixer_bot.python.names import last_name
-from fixer_bot.python.syntax import Function, defaults_of, parse
+from fixer_bot.python.syntax import Function, defaults_of, functions, parse
 from fixer_bot.reviewers.signatures.modules import Module, imported_name
 from fixer_bot.reviewers.signatures.parameters import Break
 
@@ -33,7 +33,7 @@ _FAMILIES = {
 
 
 def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) -> Iterator[Break]:
-    if isinstance(old, Function) != isinstance(new, Function):
+    if isinstance(old, Function) != isinstance(new, Function) or _has_overloads(new, now):
         return
     before, after = _annotations(old), _annotations(new)
     for part, annotation in before.items():
@@ -52,6 +52,16 @@ def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) ->
             yield Break("widened-annotation", part, ast.unparse(annotation), ast.unparse(current))
         elif part == "return" and has > had and "None" in has - had:
             yield Break("optional-return", part, ast.unparse(annotation), ast.unparse(current), is_sure=False)
+
+
+def _has_overloads(definition: ast.stmt, module: Module) -> bool:
+    """Then callers go by those, and the function's own annotations are its own affair."""
+    if not isinstance(definition, Function) or module.syntax is None or "overload" not in module.source:
+        return False
+    defined = list(functions(module.syntax))
+    own_name = next((name for name, function in defined if function is definition), None)
+    namesakes = (function for name, function in defined if name == own_name and function is not definition)
+    return any("overload" in map(last_name, function.decorator_list) for function in namesakes)
 
 
 def retyped(old: Function, new: Function, was: Module, now: Module) -> Iterator[Break]:

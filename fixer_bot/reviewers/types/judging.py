@@ -16,6 +16,7 @@ from fixer_bot.results import Finding, Verdict
 from fixer_bot.reviewers import diagnostics
 from fixer_bot.reviewers.diagnostics import modules, python_files
 from fixer_bot.reviewers.own_commands import own_commands
+from fixer_bot.reviewers.toolchain import CheckerFailed
 from fixer_bot.reviewers.types import checkers, probe
 from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.dependents import dependents
@@ -91,15 +92,21 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
     if left_out := list(filter(is_wanted, users.left_out)):
         files = text.plural(len(left_out), "more unannotated file")
         phrase = f"{files} that may use what changed; mypy's `check_untyped_defs` has all of them checked"
-        return replace(verdict, unchecked=(phrase,))
+        return replace(verdict, unchecked=(*verdict.unchecked, phrase))
     return verdict
 
 
 def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) -> Verdict:
     new = worth_comparing(mypy.check(change.candidate, checked, "candidate"), change.candidate, mypy, context)
-    old = _old_errors(change, checked, new, mypy)
+    unchecked: tuple[str, ...] = ()
+    try:
+        old = _old_errors(change, checked, new, mypy)
+        mended = {error.path for error in old if error.fatal}
+    except CheckerFailed:  # the change may be the one that mends that
+        old, mended = [], set(change.paths)
+        new = [error for error in new if error.path in mended]
+        unchecked = ("types outside the change's own lines, as mypy fails on the base",)
     comparison = diagnostics.compare(old, new, change)
-    mended = {error.path for error in old if error.fatal}
     own = diagnostics.on_own_lines(comparison.new, change, mended)
     fatal = [error for error in comparison.new if error.fatal and error.path in change.paths]
     findings = []
@@ -112,7 +119,8 @@ def _compared(change: Change, checked: list[str], mypy: Mypy, context: Context) 
     notes = [f"{path} could not be read on the base either ({message})" for path, message in unread.items()]
     if not findings and unread.keys() >= set(checked):
         return Verdict.skipped("; ".join(notes))
-    return Verdict(tuple(findings), "; ".join([_detail(text.plural(len(checked), "file"), mypy), *notes]))
+    detail = "; ".join([_detail(text.plural(len(checked), "file"), mypy), *notes])
+    return Verdict(tuple(findings), detail, unchecked=unchecked)
 
 
 def _old_errors(change: Change, checked: list[str], new: list[Error], mypy: Mypy) -> list[Error]:

@@ -78,6 +78,8 @@ class _Judge:
         # With none of the project's dependencies at hand, a missing one says nothing about the change.
         if self._context.python.is_own and error.code in rulebook.document("types")["needs-dependencies"]:
             return False
+        if error.code == "unused-ignore" and not self._mypy.is_projects_own:  # its own version may need it
+            return False
         checks_untyped_code = self._mypy.package(error.path).checks_untyped_code
         return checks_untyped_code or not Site(error, self._tree).is_in_untyped_body
 
@@ -94,7 +96,8 @@ class _Judge:
             is_edited = self._tree.get(path) != self._context.base.get(path)
             if is_edited or coverage.passes_over(path):
                 return "none"
-        return "plain" if self._is_far_from_passing or coverage.stands_in(path) else "full"
+        is_not_for_mypy = self._is_far_from_passing or coverage.stands_in(path) or coverage.passes_over(path)
+        return "plain" if is_not_for_mypy else "full"
 
     def is_worth_a_warning(self, error: Error) -> bool:
         if error.code == "import-untyped":  # that a library ships no stubs matters only to a user of mypy

@@ -164,7 +164,7 @@ def test_a_mypy_that_cannot_run_on_the_base_either_is_no_pass_until_it_is_waived
     assert (code, review["reviewers"][0]["status"]) == (0, "skipped")
 
 
-def test_a_crash_that_the_change_causes_is_told_by_its_cause_alone(project):
+def test_a_crash_that_the_change_causes_is_told_by_its_cause_and_one_that_it_mends_stops_nothing(project):
     plugin = """\
         import pathlib, mypy.plugin
 
@@ -176,6 +176,9 @@ def test_a_crash_that_the_change_causes_is_told_by_its_cause_alone(project):
     before = {"mypy.ini": "[mypy]\nplugins = crash.py\n", "crash.py": dedent(plugin), "VERSION": "1"}
     with pytest.raises(CannotFinish, match=r"^mypy failed with exit \d: OSError: full$"):
         found(project, before, {"a.py": AREA, "VERSION": "2"})
+    project.commit({"a.py": WRONG, "VERSION": "2"})
+    mended = project.review(Types(), {"a.py": WRONG + WRONG.replace("name", "other"), "VERSION": "1"})
+    assert ([each.place for each in mended.findings], len(mended.unchecked)) == (["a.py:4"], 1)
 
 
 def test_running_out_of_time_is_no_pass(project):
@@ -314,3 +317,11 @@ def test_a_new_test_may_pass_a_stand_in_but_an_old_one_that_a_new_type_breaks_bl
     before = {"shop.py": AREA, "tests/test_old.py": test.format("1")}
     after = {"shop.py": "def area(side: str) -> int:\n    return 1\n", "tests/test_new.py": test.format("2")}
     assert found(project, before, after) == [("arg-type", "error", "tests/test_old.py:4")]
+
+
+def test_a_script_that_the_projects_mypy_leaves_out_is_not_blamed_for_what_may_be_none(project):
+    script = "def size(text: str | None) -> int:\n    return text.count('a')\n"
+    before = {"mypy.ini": "[mypy]\nfiles = src\n", "src/shop.py": AREA}
+    assert found(project, before, {"tools/run.py": script + WRONG}) == [
+        ("return-value", "error", "tools/run.py:4")
+    ]
