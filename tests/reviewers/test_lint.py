@@ -131,7 +131,11 @@ def test_a_default_code_that_ruff_lacks_is_left_out(project, monkeypatch):
 def test_syntax_newer_than_the_project_supports_blocks(project):
     before = {"pyproject.toml": '[project]\nrequires-python = ">=3.9"\n'}
     after = {"a.py": "match 1:\n    case _:\n        pass\n"}
-    assert found(project, before, after) == [("lint/invalid-syntax", "error", "a.py", 1)]
+    after["test_a.py"] = after["a.py"]
+    assert found(project, before, after) == [
+        ("lint/invalid-syntax", "error", "a.py", 1),
+        ("lint/invalid-syntax", "warning", "test_a.py", 1),
+    ]
 
 
 def test_each_package_follows_its_nearest_configuration(project):

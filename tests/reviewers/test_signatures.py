@@ -168,6 +168,7 @@ def test_a_classs_members_and_constructor(project, before, after, expected):
         ("def _a(x): ...\na = _a", "def _a(): ...\na = _a", "removed-parameter"),
         ("if NEW:\n    def a(x): ...", "if NEW:\n    def a(): ...", "removed-parameter"),
         ("def a(x): ...", "@renamed('x', 'y')\ndef a(y): ...", ""),
+        ("SIZE: Final = 1", "SIZE = 1", ""),
         ("def a(x: int) -> int: ...", "@overload\ndef a(x: int) -> int: ...\ndef a(x): ...", ""),
         ("def a(x): ...", "@overload\ndef a(): ...\ndef a(x=0): ...", ""),
         ("def a():\n    def b(x): ...", "def a():\n    def b(): ...", ""),
@@ -377,3 +378,22 @@ def test_a_default_function_may_give_way_to_one_written_for_its_place(project, d
     assert [(found.rule, found.severity) for found in verdict.findings] == [
         ("signatures/changed-default", severity)
     ]
+
+
+@pytest.mark.parametrize(
+    ("more", "author", "severity"),
+    [
+        ({}, "person", "warning"),
+        ({}, "generator", "error"),
+        ({"docs/0.md": "Call `rate`."}, "person", "error"),
+        ({"docs/0.md": "::: shop.tax"}, "person", "error"),
+        ({"docs/conf.py": "extensions = ['autoapi.extension']"}, "person", "error"),
+        ({"shop/__init__.py": "from .tax import *"}, "person", "error"),
+        ({"shop/cart.py": "from shop.tax import rate\nTAX = rate()"}, "person", "error"),
+    ],
+)
+def test_a_person_may_change_a_helper_that_the_manual_leaves_out(project, more, author, severity):
+    pages = {f"docs/{number}.md": "The shop." for number in range(5)}
+    project.commit({"shop/__init__.py": "", "shop/tax.py": "def rate(): ..."} | pages | more)
+    verdict = project.review(Signatures(), {"shop/tax.py": "def rate(zone): ..."}, author=author)
+    assert [found.severity for found in verdict.findings] == [severity]

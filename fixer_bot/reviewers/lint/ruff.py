@@ -211,7 +211,8 @@ def _steadied(setup: Setup, table: dict[str, Any]) -> Setup:
     # To ruff, a code that is named in full outranks an ignored prefix.
     ignore = (*ignored, *also_ignored)
     kept = [code for code in steady if not code.startswith(ignore)]
-    return replace(setup, select=(*kept, *added, UNREADABLE), ignore=ignore)
+    # With other rules than the project's, there is no telling which `noqa` is unused.
+    return replace(setup, select=(*kept, *added, UNREADABLE), ignore=(*ignore, "RUF100"))
 
 
 def _as_utf8(tree: Tree, files: Sequence[str]) -> Iterator[tuple[str, Entry]]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding
 from fixer_bot.reviewers import diagnostics
-from fixer_bot.reviewers.lint.ruff import FATAL, Ruff, Setup, Violation
+from fixer_bot.reviewers.lint.ruff import FATAL, SYNTAX, Ruff, Setup, Violation
 from fixer_bot.reviewers.own_commands import own_commands
 from fixer_bot.settings import rulebook
 
@@ -18,7 +19,9 @@ def findings_for(found: list[Violation], ruff: Ruff, base: Tree) -> Iterator[Fin
     habits = {setup: _habits(setup, ruff, base) for setup in {ruff.setup(new.path) for new in asked}}
     for violation in found:
         finding = finding_of(violation)
-        if violation in asked and violation.code in habits[ruff.setup(violation.path)]:
+        if _is_test_of_newer_syntax(violation, base):
+            yield replace(finding, severity="warning")
+        elif violation in asked and violation.code in habits[ruff.setup(violation.path)]:
             yield replace(finding, severity="warning", hint=f"{finding.hint} {diagnostics.HABIT}")
         elif violation in asked or violation not in style:
             yield finding
@@ -33,6 +36,12 @@ def finding_of(violation: Violation) -> Finding:
         message=violation.message,
         advice=f"{violation.advice}." if violation.advice else f"`ruff rule {violation.code}` explains it.",
     )
+
+
+def _is_test_of_newer_syntax(violation: Violation, base: Tree) -> bool:
+    """A project keeps such tests from its older Pythons. One that configures ruff has told it which."""
+    is_too_new = violation.code == SYNTAX and "(syntax was added in" in violation.message
+    return is_too_new and not violation.configured and roles_of(base).is_test(violation.path)
 
 
 def _is_likely_bug(violation: Violation) -> bool:

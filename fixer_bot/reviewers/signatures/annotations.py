@@ -42,7 +42,7 @@ def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) ->
         had = _words(annotation, was)
         if (current := after[part]) is None:
             has_comment = any("# type: (" in line for line in now.lines[new.lineno - 1 : new.lineno + 1])
-            if had != Counter(["Any"]) and not has_comment:
+            if list(had) not in (["Any"], ["Final"]) and not has_comment:
                 yield Break("dropped-annotation", part, ast.unparse(annotation))
             continue
         has = _words(current, now)

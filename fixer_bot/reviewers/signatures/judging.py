@@ -13,6 +13,7 @@ from fixer_bot.reviewers.signatures.breaks import Located
 from fixer_bot.reviewers.signatures.callers import Callers
 from fixer_bot.reviewers.signatures.comparison import public_breaks
 from fixer_bot.reviewers.signatures.entry_points import broken_entry_points
+from fixer_bot.reviewers.signatures.manual import is_undocumented
 from fixer_bot.reviewers.signatures.modules import ModuleTable
 from fixer_bot.reviewers.signatures.parameters import Break
 from fixer_bot.settings import rulebook
@@ -34,7 +35,7 @@ def judged(files: Sequence[FileChange], change: Change, context: Context) -> Jud
     base, candidate = ModuleTable(change.base), ModuleTable(change.candidate)
     by_generator = context.author != "person"
     judgement = Judgement(list(broken_entry_points(change, base, candidate)))
-    internal = []
+    internal, undocumented = [], []
     for located in public_breaks(files, base, candidate, by_generator=by_generator):
         finding = _finding(located)
         if not by_generator and _only_takes_more(located.what):
@@ -42,13 +43,19 @@ def judged(files: Sequence[FileChange], change: Change, context: Context) -> Jud
         if context.issue and is_asked_for(context.issue, located.subject, located.what):
             judgement.notes.append(f"as the issue asks, {finding.message}")
         elif not kind_of(change.base, context.settings.kind, located.module.path).is_application:
-            judgement.findings.append(finding)
+            if not by_generator and finding.blocks and is_undocumented(located, change.base):
+                undocumented.append(located)
+            else:
+                judgement.findings.append(finding)
         elif located.what.rule in _WEAKENINGS:
             judgement.findings.append(finding if by_generator else replace(finding, severity="warning"))
         else:
             internal.append(located)
     if internal:
         _judge_in_application(internal, Callers(internal, base, candidate), judgement)
+    if undocumented:
+        callers = Callers(undocumented, base, candidate)
+        judgement.findings += (_left_behind(each, callers) or _unpromised(each) for each in undocumented)
     return judgement
 
 
@@ -58,20 +65,27 @@ def _only_takes_more(what: Break) -> bool:
 
 
 def _judge_in_application(internal: list[Located], callers: Callers, judgement: Judgement) -> None:
-    harmless = 0
-    for located in internal:
-        finding = _finding(located)
-        if place := callers.left_behind(located):
-            message = f"{finding.message}, and {place} still uses it as it was"
-            judgement.findings.append(
-                replace(finding, message=message, hint="Update that use, or undo this.")
-            )
-        else:
-            harmless += 1
+    findings = [_left_behind(located, callers) for located in internal]
+    judgement.findings += filter(None, findings)
+    harmless = findings.count(None)
     if harmless:
         judgement.notes.append(
             f"an application: no caller was found to miss {text.plural(harmless, 'change')}"
         )
+
+
+def _left_behind(located: Located, callers: Callers) -> Finding | None:
+    place = None if located.what.rule in _WEAKENINGS else callers.left_behind(located)
+    if not place:
+        return None
+    finding = _finding(located)
+    message = f"{finding.message}, and {place} still uses it as it was"
+    return replace(finding, message=message, hint="Update that use, or undo this.")
+
+
+def _unpromised(located: Located) -> Finding:
+    hint = "The manual doesn't name it and no package exports it, so this only warns."
+    return replace(_finding(located), severity="warning", hint=hint)
 
 
 def _finding(located: Located) -> Finding:

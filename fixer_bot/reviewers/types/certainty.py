@@ -85,7 +85,8 @@ class Site:
         if _WIDENED.search(error.message):
             return False
         if error.code == "assignment":
-            return trust != "none" and self._assigns_to_declared()
+            is_trusted = trust == "full" or (trust == "plain" and isinstance(self._statement, ast.AnnAssign))
+            return is_trusted and self._assigns_to_declared()
         if self._is_typed_code and trust == "full":
             return True
         if error.code in codes["wrong-anywhere"]:
@@ -169,8 +170,9 @@ class Site:
             stores = sum(
                 isinstance(getattr(node, "ctx", None), ast.Store) and _name(node) == name for node in nodes
             )
+            is_given = any(isinstance(node, ast.arg) and node.arg == name for node in nodes)
             if stores and name:
-                return stores
+                return stores + is_given
         return 0
 
 

@@ -75,10 +75,9 @@ class _Judge:
     def is_asked_for(self, error: Error) -> bool:
         if not self._coverage.reports(error.path, error.code):
             return False
-        # With none of the project's dependencies at hand, a missing one says nothing about the change.
-        if self._context.python.is_own and error.code in rulebook.document("types")["needs-dependencies"]:
-            return False
-        if error.code == "unused-ignore" and not self._mypy.is_projects_own:  # its own version may need it
+        # The project runs its mypy elsewhere, with other packages and stubs, and perhaps another version.
+        is_elsewhere = self._context.python.is_own or not self._mypy.is_projects_own
+        if is_elsewhere and error.code in rulebook.document("types")["needs-dependencies"]:
             return False
         checks_untyped_code = self._mypy.package(error.path).checks_untyped_code
         return checks_untyped_code or not Site(error, self._tree).is_in_untyped_body

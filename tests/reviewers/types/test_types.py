@@ -325,3 +325,9 @@ def test_a_script_that_the_projects_mypy_leaves_out_is_not_blamed_for_what_may_b
     assert found(project, before, {"tools/run.py": script + WRONG}) == [
         ("return-value", "error", "tools/run.py:4")
     ]
+
+
+def test_in_code_that_mypy_is_not_run_on_a_parameter_may_be_given_another_type(project):
+    script = "def add(sizes: tuple[int, ...]) -> None:\n    sizes = list(sizes)\n    sizes.append(1)\n"
+    before = {"mypy.ini": "[mypy]\nfiles = src\n", "src/shop.py": AREA}
+    assert found(project, before, {"tools/run.py": script}) == []
