@@ -149,7 +149,12 @@ def attribute(node: ast.Attribute, site: Site) -> Iterator[Edit]:
         yield site.replace(node, node.attr.lstrip("_"), 0.5)
 
 
-@kind(ast.Call, ("return min(a)", "return max(a)"), ("return a.lstrip()", "return a.strip()"))
+@kind(
+    ast.Call,
+    ("return min(a)", "return max(a)"),
+    ("return a.lstrip()", "return a.strip()"),
+    ("return a.as_text()", "return str(a)"),
+)
 def function(node: ast.Call, site: Site) -> Iterator[Edit]:
     """Call a related function."""
     name, end = last_name(node), site.source.end(node.func)
@@ -161,6 +166,8 @@ def function(node: ast.Call, site: Site) -> Iterator[Edit]:
             yield site.replace(node, f"{site.code(owner, precedence.ATOM)}.insert(0, {site.code(item)})", 0.1)
         case ast.Call(ast.Attribute(owner, "insert"), [_, item]):
             yield site.replace(node, f"{site.code(owner, precedence.ATOM)}.append({site.code(item)})", 0.2)
+        case ast.Call(ast.Attribute(owner), [], []) if site.is_value(node):
+            yield site.replace(node, f"str({site.code(owner)})", 0.15 * site.fits(node, "text"))
     if (owner_class := site.source.class_around(node)) and site.code(node.func) == owner_class.name:
         yield site.replace(node.func, "cls" if "cls" in site.variables else "type(self)", 0.6)
 
