@@ -26,7 +26,10 @@ class Coverage:
         """The project checks its types, and has chosen to leave this file out."""
         if self.mypy.package(path).config is None:
             has_another = bool(checkers.configured_for(path, self.context))
-            return has_another or checkers.is_left_out(path, self.context.base)
+            is_left_out = checkers.is_left_out(path, self.context.base) or not self._commands(path).look_at(
+                path
+            )
+            return has_another or is_left_out
         return not self.looks_at(path)
 
     def stands_in(self, path: str) -> bool:

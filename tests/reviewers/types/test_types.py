@@ -319,9 +319,12 @@ def test_a_new_test_may_pass_a_stand_in_but_an_old_one_that_a_new_type_breaks_bl
     assert found(project, before, after) == [("arg-type", "error", "tests/test_old.py:4")]
 
 
-def test_a_script_that_the_projects_mypy_leaves_out_is_not_blamed_for_what_may_be_none(project):
+@pytest.mark.parametrize(
+    "told", [{"mypy.ini": "[mypy]\nfiles = src\n"}, {"Makefile": "types:\n\tmypy src\n"}]
+)
+def test_a_script_that_the_projects_mypy_leaves_out_is_not_blamed_for_what_may_be_none(project, told):
     script = "def size(text: str | None) -> int:\n    return text.count('a')\n"
-    before = {"mypy.ini": "[mypy]\nfiles = src\n", "src/shop.py": AREA}
+    before = {**told, "src/shop.py": AREA}
     assert found(project, before, {"tools/run.py": script + WRONG}) == [
         ("return-value", "error", "tools/run.py:4")
     ]
