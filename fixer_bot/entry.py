@@ -1,18 +1,16 @@
 """The installed command. It hands a review to the resident process, before anything slow is imported."""
 
-import gc
 import os
 import signal
 import sys
 from contextlib import suppress
 
 from fixer_bot.resident.calling import Resident, Run
+from fixer_bot.resident.garbage import collect_seldom
 
 # These run other programs or ask a model, which takes far longer than starting does.
 _SLOW_ANYWAY = ("--fix", "--run", "--critic", "--tester", "--test", "--repro")
 _COULD_NOT_FINISH = 3
-# A run keeps most of what it makes, so collecting at Python's usual 700 objects only costs time.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -23,7 +21,7 @@ def main() -> None:
             sys.exit(_followed(run))
     except KeyboardInterrupt:
         sys.exit(_could_not_finish("interrupted"))
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     from fixer_bot import cli
 
     cli.main()

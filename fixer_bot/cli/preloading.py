@@ -1,11 +1,10 @@
 """What the resident process keeps loaded for `fixer-bot review`."""
 
-import gc
 from importlib import import_module
 
 from fixer_bot.cli import main as main
-from fixer_bot.entry import OBJECTS_BETWEEN_COLLECTIONS
 from fixer_bot.folders import shipped
+from fixer_bot.resident.garbage import collect_seldom
 from fixer_bot.settings import rulebook
 from fixer_bot.settings.roster import ROSTER
 
@@ -25,7 +24,7 @@ _LATE_IMPORTS = (
 
 
 def load() -> list[str]:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     for name, traits in ROSTER.items():
         if not traits.asks_model:
             import_module(f"fixer_bot.reviewers.{name}")

@@ -81,7 +81,8 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
     users = dependents(
         change, checks_untyped_code, cache, has_plugins=has_plugins, passes_over=coverage.passes_over
     )
-    checked = python_files(change.candidate, filter(is_wanted, [*change.paths, *users.files]))
+    wanted = [path for path in (*change.paths, *users.files) if is_wanted(path)]
+    checked = python_files(change.candidate, wanted)
     if not checked:
         return Verdict.skipped("no Python file to check")
     is_contained = set(checked) == set(modules(change.candidate, change.paths))
