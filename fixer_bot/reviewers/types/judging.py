@@ -86,7 +86,8 @@ def _caused(change: Change, mypy: Mypy, context: Context) -> Verdict:
     if not checked:
         return Verdict.skipped("no Python file to check")
     is_contained = set(checked) == set(modules(change.candidate, change.paths))
-    is_large = any(islice(filter(is_python, change.base), FEW, None))
+    python = filter(is_python, change.base)
+    is_large = any(islice(python, FEW, None))
     if is_contained and is_large and probe.passes(change, mypy, context):
         return Verdict(detail=_detail(f"the edited parts of {text.plural(len(checked), 'file')}", mypy))
     verdict = _compared(change, checked, mypy, context)
