@@ -79,6 +79,12 @@ def test_a_person_may_widen_a_parameter_to_object(project, wider, expected):
     assert found(project, "def f(a: int): ...", f"def f(a: {wider}): ...", author="person") == expected
 
 
+@pytest.mark.parametrize(("base", "expected"), [("enum.IntEnum", ""), ("object", "dropped-annotation")])
+def test_an_enums_member_may_lose_its_annotation(project, base, expected):
+    level = f"import enum\nclass Level({base}):\n    LOW"
+    assert found(project, f"{level}: int = 1", f"{level} = 1") == expected
+
+
 def test_any_is_seen_through_an_alias(project):
     after = "from typing import Any as A\nLoose = A\ndef total(a: Loose): ..."
     assert found(project, "def total(a: int): ...", after) == "widened-annotation"

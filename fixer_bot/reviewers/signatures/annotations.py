@@ -35,6 +35,8 @@ _FAMILIES = {
 def annotation_breaks(old: ast.stmt, new: ast.stmt, was: Module, now: Module) -> Iterator[Break]:
     if isinstance(old, Function) != isinstance(new, Function) or _has_overloads(new, now):
         return
+    if _is_enum_member(new, now):  # type checkers refuse an annotation on one
+        return
     before, after = _annotations(old), _annotations(new)
     for part, annotation in before.items():
         if annotation is None or part not in after:
@@ -62,6 +64,14 @@ def _has_overloads(definition: ast.stmt, module: Module) -> bool:
     own_name = next((name for name, function in defined if function is definition), None)
     namesakes = (function for name, function in defined if name == own_name and function is not definition)
     return any("overload" in map(last_name, function.decorator_list) for function in namesakes)
+
+
+def _is_enum_member(definition: ast.stmt, module: Module) -> bool:
+    if not isinstance(definition, ast.Assign) or module.syntax is None:
+        return False
+    classes = (node for node in ast.walk(module.syntax) if isinstance(node, ast.ClassDef))
+    bases = (base for owner in classes if definition in owner.body for base in owner.bases)
+    return any(last_name(base).endswith(("Enum", "Flag")) for base in bases)
 
 
 def retyped(old: Function, new: Function, was: Module, now: Module) -> Iterator[Break]:

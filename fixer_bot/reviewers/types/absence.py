@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from fixer_bot.python.modules import module_name, source_roots
@@ -15,6 +17,20 @@ _BUILT_IN = re.compile(r"(str|bytes|int|float|list|dict|set|tuple)\b")
 _KNOWN_DECORATORS = {"dataclass", "define", "frozen", "mutable", "s", "attrs", "final", "total_ordering"}
 _IGNORED_WHOLE = re.compile(r"\A(?:\s*#.*\n)*?\s*# type: ignore")
 _BUILD_FILES = ("*setup*", "*.toml", "*.build", "*.gitignore")
+_OFTEN = 10
+
+
+def made_at_run_time(errors: Iterable[Error], old: Iterable[Error]) -> set[Error]:
+    """Those about a name, or a class's attributes, that mypy misses all over the base's working code."""
+    misses = Counter(filter(None, map(_what_is_missed, old)))
+    return {error for error in errors if misses[_what_is_missed(error)] >= _OFTEN}
+
+
+def _what_is_missed(error: Error) -> str:
+    if error.code not in ("name-defined", "attr-defined") or error.message.startswith("Module"):
+        return ""
+    owner = error.message.partition(" has no attribute")[0]
+    return "" if _BUILT_IN.match(owner.lstrip('"')) else owner
 
 
 def module_is_missing(error: Error, base: Tree, tree: Tree) -> bool:

@@ -22,6 +22,8 @@ Trust = Literal[
 _GUESSED_TYPE = re.compile(r"\b(object|Never|None|Any|Collection)\b|<nothing>| \| ")
 # mypy takes each value of a `**dict` to go to every parameter, and widens a constant's literal to its class.
 _WIDENED = re.compile(r'"\*\*dict\[|type "(str|int|bool)"; expected "Literal\[')
+# mypy reads the `self.kind` of `class Sub(self.kind)` as the name of a type.
+_COMPUTED_BASE = re.compile(r'Name "(self|cls)\.')
 _CONTAINER_METHOD = re.compile(r' of "(list|set|dict|deque|Mutable\w+)"')
 _RAISES = {
     "import": "ImportError|ModuleNotFoundError",
@@ -82,7 +84,7 @@ class Site:
         is_of_a_module = error.code == "attr-defined" and error.message.startswith("Module")
         if error.code.startswith("import") or is_of_a_module:
             return True
-        if _WIDENED.search(error.message):
+        if _WIDENED.search(error.message) or _COMPUTED_BASE.match(error.message):
             return False
         if error.code == "assignment":
             is_trusted = trust == "full" or (trust == "plain" and isinstance(self._statement, ast.AnnAssign))

@@ -9,6 +9,7 @@ from fixer_bot.python.roles import roles_of
 from fixer_bot.repo.tree import Tree
 from fixer_bot.results import Finding, Severity
 from fixer_bot.reviewers import diagnostics
+from fixer_bot.reviewers.types import absence
 from fixer_bot.reviewers.types.certainty import Site, Trust
 from fixer_bot.reviewers.types.coverage import Coverage
 from fixer_bot.reviewers.types.mypy import Error, Mypy
@@ -26,6 +27,7 @@ def findings_for(
     asked = set(filter(judge.is_asked_for, errors))
     disowned = judge.only_ours(asked)
     likely = {error for error in errors if error not in disowned and judge.is_likely_bug(error)}
+    likely -= absence.made_at_run_time(likely, old)
     habitual = judge.habitual(asked - disowned - likely)
     findings = []
     for error in errors:

@@ -334,3 +334,19 @@ def test_in_code_that_mypy_is_not_run_on_a_parameter_may_be_given_another_type(p
     script = "def add(sizes: tuple[int, ...]) -> None:\n    sizes = list(sizes)\n    sizes.append(1)\n"
     before = {"mypy.ini": "[mypy]\nfiles = src\n", "src/shop.py": AREA}
     assert found(project, before, {"tools/run.py": script}) == []
+
+
+@pytest.mark.parametrize("use", ["data", "Machine().started"])
+@pytest.mark.parametrize(("old_uses", "severity"), [(1, "error"), (10, "warning")])
+def test_what_mypy_misses_all_over_the_base_is_made_at_run_time(project, use, old_uses, severity):
+    line = f"    print({use})\n"
+    old = "class Machine: ...\ndef old() -> None:\n" + line * old_uses
+    findings = found(project, {"shop.py": old}, {"shop.py": f"{old}def new() -> None:\n{line}"})
+    assert [level for _, level, _ in findings] == [severity]
+
+
+def test_a_base_class_that_is_an_attribute_is_no_missing_name(project):
+    source = "class Shop:\n    kind = dict\n    def make(self) -> None:\n        class Sub(self.kind): ...\n"
+    assert found(project, {"shop.py": AREA}, {"shop.py": AREA + source}) == [
+        ("name-defined", "warning", "shop.py:6")
+    ]
