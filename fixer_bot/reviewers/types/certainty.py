@@ -93,7 +93,8 @@ class Site:
             return True
         if error.code in codes["wrong-anywhere"]:
             return error.code != "call-arg" or not self._calls_a_variable()
-        if trust == "none" and error.code != "attr-defined":
+        is_plain = error.code == "attr-defined" or error.message.endswith("not callable")
+        if trust == "none" and not is_plain:
             return False
         return error.code in codes["wrong-unless-guessed"] and not self._rests_on_a_guess()
 

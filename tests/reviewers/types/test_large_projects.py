@@ -158,7 +158,8 @@ def test_a_cached_version_of_a_file_is_dropped_when_a_commit_changes_its_interfa
 
 
 def test_old_errors_cost_no_search_of_the_project_each(project, monkeypatch):
-    old = "class Thing: pass\n\n\ndef test_old():\n" + "".join(f"    Thing().old_{n}\n" for n in range(20))
+    old = "class Thing: pass\nclass Old: pass\n\ndef test_old():\n"
+    old += "".join(f"    Old().old_{n}\n" for n in range(20))
     project.write({"tests/test_thing.py": old})
     searched, grep = [], Tree.grep
     monkeypatch.setattr(
